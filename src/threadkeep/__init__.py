@@ -1,0 +1,41 @@
+"""Threadkeep: many small agents behind one search box, sharing a durable conversation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import Field as Field
+
+    from threadkeep.app import App as App
+    from threadkeep.authoring import Ask as Ask
+    from threadkeep.authoring import History as History
+    from threadkeep.authoring import Names as Names
+    from threadkeep.authoring import Outcome as Outcome
+    from threadkeep.authoring import Reply as Reply
+    from threadkeep.authoring import Run as Run
+    from threadkeep.authoring import agent as agent
+    from threadkeep.authoring import tool as tool
+    from threadkeep.clients.http import Client as Client
+    from threadkeep.core.errors import Failure as Failure
+    from threadkeep.core.errors import ThreadkeepError as ThreadkeepError
+    from threadkeep.core.records import Attachment as Attachment
+    from threadkeep.core.records import User as User
+
+# Each name is imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "pydantic": ["Field"],
+    "threadkeep.app": ["App"],
+    "threadkeep.authoring": ["Ask", "History", "Names", "Outcome", "Reply", "Run", "agent", "tool"],
+    "threadkeep.clients.http": ["Client"],
+    "threadkeep.core.errors": ["Failure", "ThreadkeepError"],
+    "threadkeep.core.records": ["Attachment", "User"],
+}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'threadkeep' has no attribute {name!r}")

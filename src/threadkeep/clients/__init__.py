@@ -1,0 +1,1 @@
+"""Clients of the doors: HTTP, MCP, Slack and Telegram."""

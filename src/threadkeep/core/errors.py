@@ -1,0 +1,117 @@
+"""Errors whose text is written for the person who will read it.
+
+Any other exception reaches a user only as a code and a run id.
+"""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+
+
+class ThreadkeepError(Exception):
+    """The base of all our errors. `code` is for programs; `status` is the HTTP status of a refusal."""
+
+    code = "error"
+    status = 500
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        if code:
+            self.code = code
+
+
+class Failure(ThreadkeepError):
+    """Raise it in an agent or tool to fail the turn with a text that the user may read."""
+
+    code = "failure"
+
+
+class AgentError(ThreadkeepError):
+    """An agent broke a rule of authoring, such as setting a name that it does not list."""
+
+    code = "agent_error"
+
+
+class ProjectError(ThreadkeepError):
+    """A project's files cannot be used as they are."""
+
+    code = "project_error"
+
+    def __init__(self, message: str, *, file: Path | str | None = None, line: int | None = None) -> None:
+        place = f"{file}:{line}: " if file and line else f"{file}: " if file else ""
+        super().__init__(place + message)
+
+
+class InvalidInput(ThreadkeepError):
+    code = "invalid_input"
+    status = 422
+
+
+class Unauthorized(ThreadkeepError):
+    code = "unauthorized"
+    status = 401
+
+
+class Forbidden(ThreadkeepError):
+    """The caller lacks a role. What belongs to someone else is `NotFound` instead."""
+
+    code = "forbidden"
+    status = 403
+
+
+class NotFound(ThreadkeepError):
+    code = "not_found"
+    status = 404
+
+
+class Conflict(ThreadkeepError):
+    code = "conflict"
+    status = 409
+
+
+class TooLarge(ThreadkeepError):
+    code = "too_large"
+    status = 413
+
+
+class TooMany(ThreadkeepError):
+    code = "too_many"
+    status = 429
+
+
+class Unavailable(ThreadkeepError):
+    """Something that the server needs is away or full. Trying again later may work."""
+
+    code = "unavailable"
+    status = 503
+
+
+class ModelError(ThreadkeepError):
+    code = "model_error"
+    status = 502
+
+
+class ContextOverflow(ModelError):
+    """The provider says that the request is longer than the model's context."""
+
+    code = "context_overflow"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, with a leading space; empty when none is near."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name[:200].casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def explain(error: ValidationError) -> str:
+    """What failed validation, in one line and without the values, which may be private."""
+    problems = []
+    for problem in error.errors(include_url=False, include_input=False)[:5]:
+        place = ".".join(map(str, problem["loc"]))
+        text = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{place}: {text}" if place else text)
+    return "; ".join(problems)

@@ -1,0 +1,94 @@
+"""What is said to and by a model, in a form that belongs to no provider, and the protocol of a model."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from threadkeep.core.records import Attachment, Usage
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    """Never empty, and valid for every provider: an adapter makes one up when it must."""
+    name: str
+    arguments: dict[str, Any] | str
+    """The raw text when the model sent something other than a JSON object."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str | None = None
+    """On a tool message: the call whose result it is."""
+    is_error: bool = False
+    attachments: tuple[Attachment, ...] = ()
+    native: dict[str, Any] | None = None
+    """JSON that only its own provider may get back, such as signed reasoning. The adapter tags and checks it."""
+
+
+@dataclass(slots=True)
+class Segment:
+    """The messages of one past exchange, from a user message to the assistant's text. It is kept or trimmed whole."""
+
+    turn: int
+    messages: tuple[Message, ...]
+    characters: int
+    encoded: dict[str, bytes] = field(default_factory=dict)
+    """For adapters: the messages in a wire format, so that a history is encoded once and not on every turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """What a CLI harness needs to run the rest of a turn by itself."""
+
+    state: Path
+    """A private folder that commits and rolls back with the turn. Its path differs between turns and servers."""
+    files: Path
+    """The working copy of the conversation's volume."""
+    epoch: str
+    """When it differs from the one that `state` was written under, the session starts afresh."""
+    turn: int
+    """The number that this turn gets. Segments of later turns are the ones that the session will have missed."""
+    call_tool: Callable[[ToolCall], Awaitable[Message]]
+    """Runs one of the agent's tools. What it raises fails the turn."""
+    report_tool: Callable[[ToolCall, Message | None], Awaitable[None]]
+    """Records one of the CLI's own tools: with None when it starts, and again with its result."""
+
+
+@dataclass(slots=True, kw_only=True)
+class ModelRequest:
+    instructions: str = ""
+    history: Sequence[Segment] = ()
+    messages: Sequence[Message]
+    """The turn so far: the user's message, then any tool calls and results."""
+    tools: Sequence[ToolSpec] = ()
+    output: dict[str, Any] | None = None
+    """The JSON Schema of an object. The response's text is then that object in JSON; the caller checks it."""
+    on_text: Callable[[str], None] | None = None
+    """When set, the text is streamed to it."""
+    session: Session | None = None
+    """Set when a harness writes the turn's reply. A side call has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelResponse:
+    message: Message
+    usage: Usage
+
+
+class Model(Protocol):
+    async def complete(self, request: ModelRequest) -> ModelResponse:
+        """Raises `ContextOverflow` when the request is too long, and `ModelError` for any other fault."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,239 @@
+"""What the doors take and return, the same in process and over HTTP."""
+
+import mimetypes
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from threadkeep.core.text import storable
+
+Status = Literal["waiting", "running", "ended", "asked", "failed", "unmatched"]
+RoutedBy = Literal["named", "search", "follow_up", "answer", "fallback"]
+Role = Literal["author", "operator"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(defer_build=True, serialize_by_alias=True, validate_by_name=True)
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    """A person. `groups` open agents and questions; `roles` open the pages for authors and operators."""
+
+    id: str
+    name: str = ""
+    groups: tuple[str, ...] = ()
+    roles: tuple[Role, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """Who someone is to Slack, Telegram or single sign-on: what the `identify` hook turns into a `User`."""
+
+    source: Literal["slack", "telegram", "sso"]
+    id: str
+    name: str = ""
+    claims: dict[str, Any] | None = None
+
+
+class Attachment(Record):
+    """A file sent with a message. In JSON, `data` is base64."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", extra="forbid")
+
+    name: str = Field(max_length=255)
+    media_type: str = Field(default="", pattern=r"^([\w.+-]{1,100}/[\w.+-]{1,100})?$")
+    data: bytes = Field(repr=False)
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_plain_name(cls, name: str) -> str:
+        if name in ("", ".", "..") or "/" in name or "\\" in name or storable(name) != name:
+            raise ValueError("must be a plain file name, with no folder")
+        return name
+
+    @model_validator(mode="after")
+    def _has_a_type(self) -> Self:
+        self.media_type = self.media_type.lower() or mimetypes.guess_type(self.name)[0] or "application/octet-stream"
+        return self
+
+    @classmethod
+    def from_path(cls, path: Path | str) -> Self:
+        return cls(name=Path(path).name, data=Path(path).read_bytes())
+
+
+class AttachmentInfo(Record):
+    name: str
+    media_type: str
+    size: int
+    digest: str
+
+
+class Match(Record):
+    agent: str
+    description: str
+    score: float
+
+
+class SearchResult(Record):
+    matches: list[Match]
+    tied: bool = Field(default=False, description="The first two matches are so close that a client may offer both.")
+
+
+class Usage(Record):
+    input_tokens: int = Field(default=0, description="All tokens sent, cached ones included.")
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = Field(default=None, description="Set when the model has prices.")
+
+    def add(self, other: "Usage") -> None:
+        self.input_tokens += other.input_tokens
+        self.output_tokens += other.output_tokens
+        self.cached_tokens += other.cached_tokens
+        if other.cost is not None:
+            self.cost = (self.cost or 0) + other.cost
+
+
+class Question(Record):
+    id: str
+    text: str
+    answer_schema: dict[str, Any] = Field(alias="schema", description="The JSON Schema of the answer.")
+    agent: str
+    to: str = Field(description="Who may answer: `user:NAME` or `group:NAME`.")
+    asked_by: str = Field(description="The user whose request led to the question.")
+    conversation_id: str | None = Field(default=None, description="Told only to the conversation's owner.")
+    expires_at: datetime
+
+    @property
+    def schema(self) -> dict[str, Any]:  # type: ignore[override]
+        return self.answer_schema
+
+
+class RunError(Record):
+    code: str
+    message: str
+
+
+class ToolUse(Record):
+    """A tool call that began. It has no `result` when the run ended first."""
+
+    name: str
+    arguments: Any = None
+    result: str | None = Field(default=None, description="The first 2,000 characters.")
+    failed: bool = False
+
+
+class RunRecord(Record):
+    """One attempt at a turn. A person who answers a question from outside a conversation sees only how it went."""
+
+    id: str
+    conversation_id: str | None
+    agent: str | None = None
+    routed_by: RoutedBy | None = None
+    status: Status
+    answer: str | None = None
+    question: Question | None = None
+    error: RunError | None = None
+    usage: Usage = Field(default_factory=Usage)
+    message: str = ""
+    attachments: list[AttachmentInfo] = Field(default_factory=list)
+    author: str = Field(default="", description="Who sent the message or gave the answer.")
+    answered: str | None = Field(default=None, description="The id of the question that the message answered.")
+    turn: int | None = Field(default=None, description="Its place in the conversation, from 1, once committed.")
+    matches: list[Match] = Field(default_factory=list, description="What search found; if nothing, the nearest agents.")
+    tied: bool = False
+    model: str | None = None
+    fresh_session: bool = Field(default=False, description="The turn began a new model session.")
+    tool_calls: list[ToolUse] = Field(default_factory=list)
+    created_at: datetime
+    duration_ms: int | None = None
+
+
+class Turn(Record):
+    number: int
+    run_id: str
+    author: str
+    message: str
+    attachments: list[AttachmentInfo]
+    agent: str
+    routed_by: RoutedBy
+    matches: list[Match]
+    tied: bool
+    answer: str = Field(description="The answer, or the text of the question.")
+    question_id: str | None
+    model: str | None
+    fresh_session: bool
+    created_at: datetime
+
+
+class ConversationSummary(Record):
+    id: str
+    title: str
+    turns: int
+    last_agent: str | None
+    model: str | None
+    updated_at: datetime
+
+
+class Conversation(ConversationSummary):
+    conv: dict[str, Any] = Field(description="The shared names that are set, and their values.")
+    questions: list[Question] = Field(description="The open questions, oldest first.")
+    live_runs: list[str] = Field(description="The ids of the runs that are running or waiting, in order.")
+
+
+class ConversationState(Record):
+    """The shared variables as a turn left them."""
+
+    turn: int
+    conv: dict[str, Any]
+    changed: list[str]
+
+
+class TurnPage(Record):
+    turns: list[Turn]
+    next: str | None
+
+
+class ConversationPage(Record):
+    conversations: list[ConversationSummary]
+    next: str | None
+
+
+class QuestionPage(Record):
+    questions: list[Question]
+    next: str | None
+
+
+class RunPage(Record):
+    runs: list[RunRecord]
+    next: str | None
+
+
+class AgentInfo(Record):
+    name: str
+    description: str
+    examples: list[str]
+
+
+class ModelInfo(Record):
+    name: str
+    harness: str
+    provider: str
+    model: str
+    default: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One step of a run. Ids rise within a run, and `done` comes last.
+
+    `accepted` has `run_id` and `conversation_id`; `routed` has `agent` and `routed_by`; `text` has provisional
+    `text`; `tool` has `name` and `status` (`started`, `finished` or `failed`); `done` has the run.
+    """
+
+    id: int
+    type: Literal["accepted", "routed", "text", "tool", "done"]
+    data: dict[str, Any]

@@ -1,0 +1,55 @@
+"""A request for a turn: what every door puts in the run queue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from threadkeep.core.records import Attachment, User
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Asks for an outbox entry in the transaction that finishes the run, however it finishes.
+
+    A question keeps the notice of the turn that asked it. An answer that brings no notice inherits that one.
+    """
+
+    topic: str
+    lane: str
+    """Entries of one topic and lane are delivered in order."""
+    data: dict[str, Any]
+
+
+@dataclass(slots=True, kw_only=True)
+class TurnRequest:
+    """With `question_id` it is an answer, with `agent` a named call, and otherwise search picks the agent."""
+
+    user: User
+    message: str = ""
+    attachments: Sequence[Attachment] = ()
+    agent: str | None = None
+    question_id: str | None = None
+    answer: Any = None
+    conversation_id: str | None = None
+    model: str | None = None
+    idempotency_key: str | None = None
+    stream: bool = False
+    """Have models stream their text, and keep the run's events for a while."""
+
+    # Only workflows and channels set the rest.
+    owner: str | None = None
+    """The conversation's owner when it is not the user. Such ids start with `@`, which no user's does."""
+    key: str | None = None
+    """Finds or starts the owner's conversation with this key, in place of `conversation_id`."""
+    agents: Sequence[str] | None = None
+    """Patterns over folder and name that limit search, such as `support/*`."""
+    text_may_answer: bool = False
+    """With `agent`: let the text answer the open question first, as it does when search picks the agent."""
+    shared_volume: str | None = None
+    """The name of the volume that `run.files` opens, in place of the conversation's own."""
+    in_group: bool = False
+    """Others read this conversation. A personal agent does not run here: the run fails with the code `personal`
+    and names the agent, so that the channel can repeat the request in the author's direct conversation."""
+    notice: Notice | None = None
+    durable: bool = False
+    """Have the request on disk before it is accepted, for callers that acknowledge it and do not wait."""

@@ -1,0 +1,30 @@
+"""The `limits` section."""
+
+from typing import Annotated
+
+from pydantic import ByteSize, Field, PositiveFloat, PositiveInt
+
+from threadkeep.core.settings.base import Section
+
+MB = 1024 * 1024
+Size = Annotated[ByteSize, Field(gt=0)]
+
+
+class Limits(Section):
+    message_bytes: Size = ByteSize(MB)
+    request_bytes: Size = ByteSize(32 * MB)
+    json_depth: PositiveInt = 100
+    variables_bytes: Size = ByteSize(16 * MB)
+    volume_bytes: Size = ByteSize(1024 * MB)
+    volume_files: PositiveInt = 100_000
+    file_bytes: Size = ByteSize(256 * MB)
+    turn_seconds: PositiveFloat = 15 * 60
+    harness_turn_seconds: PositiveFloat = 60 * 60
+    tool_calls: PositiveInt = 500
+    tool_result_characters: PositiveInt = 100_000
+    waiting_turns: PositiveInt = 200
+    running_turns: PositiveInt = 64
+    lease_seconds: PositiveFloat = 30
+    drain_seconds: PositiveFloat = 25
+    question_days: PositiveFloat = 30
+    idempotency_days: PositiveFloat = 7
