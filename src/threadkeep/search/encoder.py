@@ -1,0 +1,110 @@
+"""Turns text into unit vectors with an ONNX sentence encoder."""
+
+import hashlib
+import re
+import threading
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from threadkeep.core.errors import ProjectError, Unavailable
+
+Floats = NDArray[np.float32]
+
+TOKENIZER = "tokenizer.json"
+MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+MAX_TOKENS = 128
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_loading = threading.Lock()
+
+
+class Encoder:
+    def __init__(self, tokenizer: Path, model: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # Requests are short, so threads pay off across requests and not within one.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._output = [self._session.get_outputs()[0].name]
+        spec = Tokenizer.from_file(tokenizer)
+        spec.padding, spec.truncation = None, Truncation(MAX_TOKENS)
+        self._tokenizer = spec.compile()
+        self.fingerprint = _digest(tokenizer, model)
+        # For agents' texts only: projects in one process share them, and users' requests are never kept.
+        self.encode_example = lru_cache(maxsize=4096)(self.encode)
+        self.size = len(self.encode("size"))
+
+    def encode(self, text: str) -> Floats:
+        """One text at a time: in a quantized model, a text's vector would depend on the rest of its batch."""
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(self._output, {name: feed[name] for name in self._inputs})[0][0]
+        vector: Floats = np.atleast_2d(output).mean(axis=0, dtype=np.float32)
+        return vector / (np.linalg.norm(vector) or np.float32(1))
+
+
+def load_encoder(name: str, root: Path) -> Encoder:
+    """The encoder in a folder, or of that name on the Hugging Face hub. A process loads each only once."""
+    folder = root / Path(name).expanduser()
+    with _loading:
+        if folder.is_dir():
+            return _load(*_in_folder(folder.resolve()))
+        if not _HUB_NAME.fullmatch(name):
+            raise ProjectError(
+                f"search.encoder: {folder} is not a folder, and {name!r} is not a hub name (owner/model)."
+            )
+        return _load(*_from_hub(name))
+
+
+@cache
+def _load(tokenizer: Path, model: Path) -> Encoder:
+    try:
+        return Encoder(tokenizer, model)
+    except Exception as error:  # Neither library has a base class for its errors.
+        raise ProjectError(f"search.encoder: cannot use {model} with {tokenizer} as a text encoder: {error}") from error
+
+
+def _in_folder(folder: Path) -> tuple[Path, Path]:
+    model = next((folder / file for file in MODELS if (folder / file).is_file()), None)
+    if model is None or not (folder / TOKENIZER).is_file():
+        raise ProjectError(f"search.encoder: {folder} must hold {TOKENIZER} and one of {', '.join(MODELS)}.")
+    return folder / TOKENIZER, model
+
+
+@cache
+def _from_hub(name: str) -> tuple[Path, Path]:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    problem: Exception | None = None
+    try:
+        for file in MODELS:
+            tokenizer, model = try_to_load_from_cache(name, TOKENIZER), try_to_load_from_cache(name, file)
+            if isinstance(tokenizer, str) and isinstance(model, str):
+                return Path(tokenizer), Path(model)
+        tokenizer = hf_hub_download(name, TOKENIZER)
+        for file in MODELS:
+            try:
+                return Path(tokenizer), Path(hf_hub_download(name, file))
+            except Exception as error:
+                problem = problem or error
+    except Exception as error:
+        problem = error
+    raise Unavailable(
+        f"Cannot download the search encoder {name!r} ({type(problem).__name__}). Check the name and the network, or "
+        f"set search.encoder to a folder that holds {TOKENIZER} and model.onnx.",
+        code="encoder_unavailable",
+    ) from problem
+
+
+def _digest(*files: Path) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:16]
