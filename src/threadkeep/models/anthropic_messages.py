@@ -1,0 +1,175 @@
+"""Anthropic's Messages format."""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
+
+from threadkeep.core.messages import Message, ModelRequest, ToolCall
+from threadkeep.core.records import Attachment
+from threadkeep.models import attachments, wire
+from threadkeep.models.wire import Answer, Dialect, Extras, Json
+
+_CACHE = {"type": "ephemeral"}
+_DEFAULT_OUTPUT_TOKENS = 16_384
+_STREAMED_FIELD = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+
+
+class AnthropicMessages(Dialect):
+    path = "/v1/messages"
+
+    def body(self, request: ModelRequest, extras: Extras) -> bytes:
+        settings = self.settings
+        limit = settings.max_output_tokens or min(_DEFAULT_OUTPUT_TOKENS, settings.context_tokens // 4 + 1)
+        fields: Json = {"model": settings.model, "max_tokens": limit, **settings.options, **_tools(request)}
+        if request.on_text:
+            fields["stream"] = True
+        if system := wire.instructions(request):
+            fields["system"] = [{"type": "text", "text": system, "cache_control": _CACHE}]
+        if request.output is not None and extras.schema and (schema := _enforceable(request.output)):
+            output_format = {"type": "json_schema", "schema": schema}
+            fields["output_config"] = {**fields.get("output_config", {}), "format": output_format}
+        turn = self.messages(request.messages, extras, current=True)
+        # Writing to the cache costs extra, so a call that nothing will continue is not marked. The mark on the
+        # user's message serves the next turn, and the last one serves the next step of this turn.
+        if request.history or request.tools:
+            for message in (turn[0], turn[-1]):
+                message["content"][-1] = {**message["content"][-1], "cache_control": _CACHE}
+        return self.assemble(fields, [], request.history, turn, extras)
+
+    def messages(self, messages: Sequence[Message], extras: Extras, *, current: bool) -> list[Json]:
+        encoded: list[Json] = []
+        for message in messages:
+            role = "assistant" if message.role == "assistant" else "user"
+            blocks = self._blocks(message, extras, current)
+            if encoded and encoded[-1]["role"] == role:
+                encoded[-1]["content"] += blocks
+            else:
+                encoded.append({"role": role, "content": blocks})
+        return encoded
+
+    def _blocks(self, message: Message, extras: Extras, current: bool) -> list[Json]:
+        if message.role == "tool":
+            result = {
+                "type": "tool_result",
+                "tool_use_id": wire.portable(message.call_id),
+                "content": wire.said(message.text),
+            }
+            return [{**result, "is_error": True} if message.is_error else result]
+        if not message.calls:
+            text, files = attachments.split(message, extras.media, self.settings.context_tokens)
+            return [*map(_file_block, files), {"type": "text", "text": wire.said(text)}]
+        blocks: list[Json] = [{"type": "text", "text": message.text}] if message.text.strip() else []
+        blocks += [
+            {
+                "type": "tool_use",
+                "id": wire.portable(call.id),
+                "name": wire.call_name(call),
+                "input": wire.call_arguments(call),
+            }
+            for call in message.calls
+        ]
+        # A thinking block is signed together with all that came before it, which changes between turns.
+        if current:
+            for position, block in self.native(message, extras).get("thinking", ()):
+                blocks.insert(position, block)
+        return blocks
+
+    def read(self, response: Json) -> Answer:
+        usage = response.get("usage") or {}
+        answer = Answer("", output_tokens=usage.get("output_tokens") or 0)
+        answer.cached = usage.get("cache_read_input_tokens") or 0
+        answer.cache_written = usage.get("cache_creation_input_tokens") or 0
+        answer.input_tokens = (usage.get("input_tokens") or 0) + answer.cached + answer.cache_written
+        thinking: list[list[Any]] = []
+        for block in response["content"]:
+            if block["type"] == "text":
+                answer.text += block["text"]
+            elif block["type"] == "tool_use":
+                # Only Anthropic's own ids are sure to be unique in a conversation.
+                own = str(block.get("id")).startswith("toolu_")
+                arguments = wire.read_arguments(block.get("partial_json") or block.get("input"))
+                answer.calls.append(ToolCall(block["id"] if own else wire.new_call_id(), block["name"], arguments))
+            elif block["type"] in ("thinking", "redacted_thinking"):
+                thinking.append([len(thinking) + bool(answer.text.strip()) + len(answer.calls), block])
+        if thinking and answer.calls:
+            answer.native = {"for": self.tag, "thinking": thinking}
+        match response.get("stop_reason"):
+            case "max_tokens" | "model_context_window_exceeded":
+                answer.stop = "length"
+            case "refusal":
+                answer.stop, answer.text = "refused", ""
+            case "schema_enforcement_failed":
+                answer.stop = "malformed"
+        return answer
+
+    async def gather(self, events: AsyncIterator[Json], on_text: Callable[[str], None]) -> Json:
+        blocks: dict[int, Json] = {}
+        pieces: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
+        usage: Json = {}
+        reason = None
+        async for event in events:
+            match event.get("type"):
+                case "content_block_delta" if name := _STREAMED_FIELD.get(event["delta"]["type"]):
+                    piece = event["delta"][name]
+                    pieces[event["index"], name].append(piece)
+                    if name == "text" and piece:
+                        on_text(piece)
+                case "content_block_start":
+                    block = blocks[event["index"]] = event["content_block"]
+                    if block.get("text"):
+                        on_text(block["text"])
+                case "message_start":
+                    usage |= event["message"].get("usage") or {}
+                case "message_delta":
+                    reason = event["delta"].get("stop_reason") or reason
+                    usage |= {name: count for name, count in (event.get("usage") or {}).items() if count}
+        if reason is None:
+            raise wire.StreamCut
+        for (index, name), parts in pieces.items():
+            blocks[index][name] = (blocks[index].get(name) or "") + "".join(parts)
+        return {"content": list(blocks.values()), "stop_reason": reason, "usage": usage}
+
+
+def _tools(request: ModelRequest) -> Json:
+    if request.tools:
+        return {
+            "tools": [
+                {"name": t.name, "description": t.description, "input_schema": t.parameters} for t in request.tools
+            ]
+        }
+    # A request that holds calls must define tools, even when the agent has none any more.
+    turns = [segment.messages for segment in request.history if len(segment.messages) > 2]
+    called = {wire.call_name(call) for turn in (*turns, request.messages) for message in turn for call in message.calls}
+    if not called:
+        return {}
+    gone = {"description": "No longer available.", "input_schema": {"type": "object"}}
+    return {"tools": [{"name": name, **gone} for name in sorted(called)], "tool_choice": {"type": "none"}}
+
+
+def _enforceable(schema: Json) -> Json | None:
+    """The schema as Anthropic can enforce it. None for one with a mapping in it, which would always come back empty."""
+    from anthropic import transform_schema
+
+    try:
+        return None if _has_mapping(schema) else transform_schema(schema)
+    except ValueError:
+        return None
+
+
+def _has_mapping(node: object) -> bool:
+    if isinstance(node, dict):
+        if node.get("type") == "object" and ("properties" not in node or node.get("additionalProperties")):
+            return True
+        return any(map(_has_mapping, node.values()))
+    return isinstance(node, list) and any(map(_has_mapping, node))
+
+
+def _file_block(file: Attachment) -> Json:
+    source = {"type": "base64", "media_type": file.media_type, "data": b64encode(file.data).decode()}
+    return {"type": "image" if attachments.MEDIA[file.media_type] == "image" else "document", "source": source}
