@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from threadkeep.core.errors import ModelError
 from threadkeep.core.messages import Message, ModelRequest, ModelResponse
@@ -68,8 +69,8 @@ class ApiModel:
                 if response.get("error"):
                     raise Refusal.read(200, response)
             else:
-                async with await connection.stream(body) as events:
-                    response = await self._dialect.gather(events, lambda text: on_text(storable(text)))
+                gather = partial(self._dialect.gather, on_text=lambda text: on_text(storable(text)))
+                response = await connection.stream(body, gather)
             return self._dialect.read(response)
         except (sdk.APIConnectionError, StreamCut) as error:
             raise explain_silence(error, self._settings) from None

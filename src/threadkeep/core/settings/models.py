@@ -19,6 +19,7 @@ from pydantic import (
 from threadkeep.core.errors import ModelError
 from threadkeep.core.records import Usage
 from threadkeep.core.settings.base import Section
+from threadkeep.core.settings.http import HeaderValue, Url, check_header
 
 Media = Literal["image", "pdf"]
 
@@ -40,28 +41,6 @@ PROVIDERS = {
 _OUR_FIELDS = ("model", "messages", "system", "tools", "stream", "response_format", "n")
 
 
-def check_url(url: str) -> str:
-    """The URL of a service. The errors never repeat it, because it may hold a password."""
-    try:
-        parts = urlsplit(url.strip())
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable:
-        raise ValueError("must be a URL that starts with http:// or https://")
-    if parts.username is not None:
-        raise ValueError("must not hold a user name or password; send them in `headers`")
-    return url.strip()
-
-
-def check_header(secret: SecretStr) -> SecretStr:
-    """A value that HTTP can carry, without the line break that a pasted key often ends in."""
-    value = secret.get_secret_value().strip()
-    if not (value.isascii() and value.isprintable()):
-        raise ValueError("must be one line of ASCII characters")
-    return SecretStr(value)
-
-
 class Prices(Section):
     """For a million tokens, in any one currency."""
 
@@ -75,9 +54,9 @@ class ModelSettings(Section):
     harness: Literal["builtin", "claude-code", "codex", "opencode"] = "builtin"
     provider: Literal["openai", "anthropic", "openrouter", "gemini", "ollama"] = "openai"
     model: Annotated[str, Field(min_length=1)]
-    base_url: Annotated[str | None, Field(repr=False)] = None
-    api_key: SecretStr | None = None
-    headers: dict[str, SecretStr] = Field(default_factory=dict)
+    base_url: Annotated[Url | None, Field(repr=False)] = None
+    api_key: HeaderValue | None = None
+    headers: dict[str, HeaderValue] = Field(default_factory=dict)
     context_tokens: PositiveInt = 128_000
     max_output_tokens: PositiveInt | None = None
     timeout_seconds: PositiveFloat = 300
@@ -85,21 +64,6 @@ class ModelSettings(Section):
     attachments: tuple[Media, ...] | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
     prices: Prices | None = None
-
-    @field_validator("base_url")
-    @classmethod
-    def _is_a_url(cls, url: str | None) -> str | None:
-        return url if url is None else check_url(url)
-
-    @field_validator("api_key")
-    @classmethod
-    def _key_fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        return key and check_header(key)
-
-    @field_validator("headers")
-    @classmethod
-    def _headers_fit(cls, headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
-        return {name: check_header(value) for name, value in headers.items()}
 
     @field_validator("options")
     @classmethod
