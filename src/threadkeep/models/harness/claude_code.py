@@ -1,0 +1,102 @@
+"""Claude Code, in its print mode."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from typing import Any
+
+from threadkeep.core.messages import ToolCall
+from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
+from threadkeep.models.wire import Json, dumps
+
+_TOOLS = "Bash,Read,Write,Edit,Glob,Grep"
+_OFF = (
+    *(
+        "NONESSENTIAL_TRAFFIC",
+        "AUTO_MEMORY",
+        "CLAUDE_MDS",
+        "BACKGROUND_TASKS",
+        "GIT_INSTRUCTIONS",
+        "FILE_CHECKPOINTING",
+    ),
+    # It would read any file that a message names after an @.
+    *("FILE_MENTIONS", "ATTACHMENTS"),
+    "NONSTREAMING_FALLBACK",
+)
+
+
+class ClaudeCode(Adapter):
+    title = "Claude Code"
+    program = "claude"
+    package = "@anthropic-ai/claude-code@2.1.358"
+    keep = (".claude/projects/*.jsonl", ".claude/projects/*/tool-results/*")
+
+    _gap = ""
+
+    def launch(self) -> Launch:
+        job, settings = self.job, self.job.settings
+        server = {"type": "http", "url": f"{job.url}/mcp", "headers": {"Authorization": f"Bearer {job.token}"}}
+        arguments = [
+            *("--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"),
+            *("--include-partial-messages", f"--model={settings.model}"),
+            *("--setting-sources=", "--disable-slash-commands", "--strict-mcp-config"),
+            f"--mcp-config={job.home}/mcp.json",
+            "--system-prompt-snapshot=off",
+            f"--{'append-' if job.shell else ''}system-prompt-file={job.home}/instructions.md",
+            f"--tools={_TOOLS if job.shell else ''}",
+            # In the sandbox there is nothing left to ask permission for.
+            f"--permission-mode={'bypassPermissions' if job.shell else 'dontAsk'}",
+            f"--allowed-tools=mcp__{MCP_NAME}",
+            *([f"--resume={job.resume}"] if job.resume else []),
+        ]
+        env = {
+            "ANTHROPIC_BASE_URL": job.url,
+            "ANTHROPIC_API_KEY": job.token,
+            "CLAUDE_CONFIG_DIR": f"{job.home}/.claude",
+            "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(settings.context_tokens),
+            "DISABLE_AUTOUPDATER": "1",
+            "ENABLE_TOOL_SEARCH": "false",
+            "MCP_TOOL_TIMEOUT": str(TOOL_SECONDS * 1000),
+            **{f"CLAUDE_CODE_DISABLE_{name}": "1" for name in _OFF},
+        }
+        if settings.max_output_tokens:
+            env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(settings.max_output_tokens)
+        content: list[Json] = [
+            {
+                "type": "image" if file.media_type.startswith("image/") else "document",
+                "source": {"type": "base64", "media_type": file.media_type, "data": b64encode(file.data).decode()},
+            }
+            for _, file in job.media
+        ]
+        message = {"role": "user", "content": [*content, {"type": "text", "text": job.prompt}]}
+        files = {
+            "instructions.md": job.instructions.encode(),
+            "mcp.json": dumps({"mcpServers": {MCP_NAME: server} if job.tools else {}}),
+        }
+        return Launch(arguments, env, dumps({"type": "user", "message": message}) + b"\n", files)
+
+    def read(self, event: Json) -> Iterator[Event]:
+        match event:
+            case {"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": str(text)}}}:
+                yield self._gap + text
+                self._gap, self.answer = "", text
+            case {"type": "stream_event", "event": {"type": "message_start"}} if self.answer:
+                self._gap = "\n\n"
+            case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
+                yield from filter(None, map(_tool_event, blocks))
+            case {"type": "result"}:
+                self.session_id, self.finished = event.get("session_id"), True
+                self.answer = str(event.get("result") or "")
+                # The subtype can say "success" beside an error.
+                if event.get("is_error"):
+                    self.error = self.answer or str(event.get("errors") or event.get("subtype"))
+
+
+def _tool_event(block: Any) -> Event | None:
+    match block:
+        case {"type": "tool_use", "id": str(id), "name": str(name), "input": dict(arguments)}:
+            return None if name.startswith(f"mcp__{MCP_NAME}__") else ToolCall(id, name, arguments)
+        case {"type": "tool_result", "tool_use_id": str(id)}:
+            content = block.get("content") or ""
+            text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+            return ToolResult(id, text, bool(block.get("is_error")))
+    return None

@@ -1,0 +1,66 @@
+"""Reads a provider's response as it passes to the CLI, in any of the three wire formats."""
+
+from typing import Any
+
+import orjson
+
+from threadkeep.core.records import Usage
+from threadkeep.core.settings.models import ModelSettings
+from threadkeep.models.faults import Refusal
+
+
+class Meter:
+    def __init__(self) -> None:
+        self.complete = False
+        self.refusal: Refusal | None = None
+        self._counts: dict[str, Any] = {}
+        self._pending = bytearray()
+
+    def feed(self, chunk: bytes) -> str:
+        """Takes in part of an event stream, and returns the answer's text in it."""
+        self._pending += chunk
+        if b"\n" not in chunk:
+            return ""
+        *lines, self._pending = self._pending.split(b"\n")
+        return "".join(self.read(line[5:]) for line in lines if line.startswith(b"data:"))
+
+    def read(self, data: bytes | bytearray) -> str:
+        """Takes in one event, or a whole response."""
+        try:
+            event = orjson.loads(data)
+        except orjson.JSONDecodeError:
+            return ""
+        match event:
+            case {"usage": dict(found)} | {"message": {"usage": dict(found)}} | {"response": {"usage": dict(found)}}:
+                self._counts |= {name: count for name, count in found.items() if count}
+        match event:
+            case {"type": "response.failed", "response": failed}:
+                self.refusal = Refusal.read(200, failed)
+            case {"type": "error"} | {"error": dict()}:
+                self.refusal = Refusal.read(200, event)
+            case (
+                {"type": "message" | "message_stop" | "response.completed" | "response.incomplete"}
+                | {"object": "response"}
+                | {"choices": [{"finish_reason": str()}]}
+            ):
+                self.complete = True
+        match event:
+            case (
+                {"delta": {"type": "text_delta", "text": str(text)}}
+                | {"type": "response.output_text.delta", "delta": str(text)}
+                | {"choices": [{"delta": {"content": str(text)}}]}
+            ):
+                return text
+        return ""
+
+    def usage(self, settings: ModelSettings) -> Usage:
+        counts = self._counts
+        details = counts.get("input_tokens_details") or counts.get("prompt_tokens_details") or {}
+        # Only Anthropic has these two, and it leaves them out of input_tokens.
+        read, written = counts.get("cache_read_input_tokens", 0), counts.get("cache_creation_input_tokens", 0)
+        return settings.usage(
+            counts.get("input_tokens", counts.get("prompt_tokens", 0)) + read + written,
+            counts.get("output_tokens", counts.get("completion_tokens", 0)),
+            read or details.get("cached_tokens") or 0,
+            written or details.get("cache_write_tokens") or 0,
+        )

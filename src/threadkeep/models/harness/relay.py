@@ -1,0 +1,157 @@
+"""Passes a CLI's requests on to the provider, with the key that the CLI never sees."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import parse_qsl, urlsplit
+
+import aiohttp
+import orjson
+from aiohttp import web
+
+from threadkeep.core.errors import ModelError
+from threadkeep.core.records import Usage
+from threadkeep.core.settings.models import ModelSettings
+from threadkeep.models.faults import Refusal, explain_refusal, explain_silence
+from threadkeep.models.harness.meter import Meter
+from threadkeep.models.wire import Json, dumps
+
+PATHS = ("/v1/messages", "/v1/responses", "/v1/chat/completions")
+"""The key is good for much else, such as the account's files and stored responses."""
+
+_PASSED = ("accept", "user-agent", "anthropic-version", "anthropic-beta", "openai-beta", "originator", "session-id")
+_PASSED_FAMILIES = ("x-codex-", "x-openai-", "x-app")
+_ERROR_BYTES = 65536
+_HOPELESS = ("model_key", "model_credit")
+
+
+class Relay:
+    """It raises `ModelError` when the turn should end: left alone, some CLIs retry for hours."""
+
+    def __init__(
+        self,
+        settings: ModelSettings,
+        key: str | None,
+        http: aiohttp.ClientSession,
+        prepare: Callable[[Json], bool],
+        on_text: Callable[[str], None],
+    ) -> None:
+        self.usage = Usage()
+        self.called = False
+        self.fault: ModelError | None = None
+        """Why the latest request failed, if it did."""
+        self._settings, self._key, self._http = settings, key, http
+        self._prepare, self._on_text = prepare, on_text
+        self._failures = 0
+        self._gap = ""
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        self.called = True
+        try:
+            body = orjson.loads(await request.read())
+            streamed = self._prepare(body)
+            self._confine(body)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            return _refusal(400, f"The gateway does not pass on this request: {error}")
+        settings, response = self._settings, web.StreamResponse()
+        try:
+            async with self._http.post(
+                settings.endpoint + (request.path if settings.provider == "anthropic" else request.path[len("/v1") :]),
+                params=[*request.query.items(), *parse_qsl(urlsplit(settings.base_url or "").query)],
+                headers=self._headers(request),
+                data=dumps(body),
+                allow_redirects=False,
+            ) as answer:
+                if answer.status != 200:
+                    return await self._refused(answer)
+                response.content_type = answer.content_type
+                await self._pass_on(answer, request, response, streamed)
+        except aiohttp.ClientError as error:
+            self._failed(explain_silence(error, settings))
+            if not response.prepared:
+                return _refusal(503, str(self.fault))
+        return response
+
+    def _confine(self, body: Json) -> None:
+        """A shell can call the gateway too. It gets this model only, and no tool that acts from the provider's side."""
+        body |= {**self._settings.options, "model": self._settings.model}
+        holders = [body, *(item for item in body.get("input") or () if isinstance(item, dict))]
+        kinds = {tool.get("type", "custom") for holder in holders for tool in holder.get("tools") or ()}
+        others = kinds - {"custom", "function", "namespace", "tool_search"}
+        others |= {
+            name for name in ("mcp_servers", "container", "previous_response_id", "conversation") if body.get(name)
+        }
+        if others:
+            raise ValueError(f"it uses {min(others)}")
+
+    def _headers(self, request: web.Request) -> dict[str, str]:
+        sent = {name.lower(): value for name, value in request.headers.items()}
+        headers = {name: value for name, value in sent.items() if name in _PASSED or name.startswith(_PASSED_FAMILIES)}
+        headers["content-type"] = "application/json"
+        if self._key and self._settings.provider == "anthropic":
+            headers["x-api-key"] = self._key
+        elif self._key:
+            headers["authorization"] = f"Bearer {self._key}"
+        return headers | {name.lower(): value.get_secret_value() for name, value in self._settings.headers.items()}
+
+    async def _pass_on(
+        self, answer: aiohttp.ClientResponse, request: web.Request, response: web.StreamResponse, streamed: bool
+    ) -> None:
+        meter, gap = Meter(), self._gap
+        try:
+            await response.prepare(request)
+            if answer.content_type == "application/json":
+                meter.read(whole := await answer.read())
+                if meter.complete:
+                    self._succeeded()
+                await response.write(whole)
+            else:
+                async for chunk in answer.content.iter_any():
+                    if (text := meter.feed(chunk)) and streamed:
+                        self._on_text(gap + text)
+                        gap, self._gap = "", "\n\n"
+                    # The CLI may exit on the last event, before the provider has closed the stream.
+                    if meter.complete:
+                        self._succeeded()
+                    await response.write(chunk)
+        except ConnectionResetError:
+            return
+        finally:
+            self.usage.add(meter.usage(self._settings))
+        if meter.refusal:
+            self._failed(explain_refusal(meter.refusal, self._settings, self._key))
+        elif not meter.complete:
+            self._failed(explain_silence(None, self._settings))
+
+    async def _refused(self, answer: aiohttp.ClientResponse) -> web.Response:
+        raw = b""
+        while len(raw) < _ERROR_BYTES and (chunk := await answer.content.readany()):
+            raw += chunk
+        body: object = raw.decode(errors="replace")
+        with suppress(orjson.JSONDecodeError):
+            body = orjson.loads(raw)
+        refusal = Refusal.read(answer.status, body)
+        fault = explain_refusal(refusal, self._settings, self._key)
+        if fault.code in _HOPELESS or answer.status in range(300, 400) or answer.status in (403, 404):
+            raise fault
+        # After a 400 a CLI shortens the history or drops a feature, and then gives up by itself.
+        self._failed(fault, counts=answer.status != 400)
+        # The provider's own words may quote the key.
+        text = "prompt is too long: the context length is exceeded" if refusal.is_overflow else fault.message
+        response = _refusal(answer.status, text, "context_length_exceeded" if refusal.is_overflow else None)
+        if wait := answer.headers.get("retry-after"):
+            response.headers["retry-after"] = wait
+        return response
+
+    def _succeeded(self) -> None:
+        self.fault, self._failures = None, 0
+
+    def _failed(self, fault: ModelError, *, counts: bool = True) -> None:
+        self.fault = fault
+        self._failures += counts
+        if self._failures > self._settings.retries:
+            raise fault
+
+
+def _refusal(status: int, text: str, code: str | None = None) -> web.Response:
+    kind = "invalid_request_error" if status < 429 else "api_error"
+    return web.json_response({"type": "error", "error": {"type": kind, "code": code, "message": text}}, status=status)

@@ -1,0 +1,189 @@
+"""Runs a turn on a CLI: its home, its sandbox, its gateway and its output."""
+
+import asyncio
+import logging
+import secrets
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from threadkeep.core.errors import ContextOverflow, ModelError
+from threadkeep.core.messages import Message, ModelRequest, ModelResponse
+from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.text import storable
+from threadkeep.models import wire
+from threadkeep.models.harness import sandbox
+from threadkeep.models.harness.adapter import Adapter, Job
+from threadkeep.models.harness.gateway import Gateway, Handler
+from threadkeep.models.harness.home import Bookmark, Home
+from threadkeep.models.harness.output import Output
+from threadkeep.models.harness.process import NotStarted, Process, whatever_happens
+from threadkeep.models.harness.prompt import Prompt
+from threadkeep.models.harness.relay import PATHS, Relay
+from threadkeep.models.harness.tools import ToolServer
+from threadkeep.models.harness.tunnels import Tunnels
+
+log = logging.getLogger(__name__)
+
+_START_SECONDS = 60
+
+
+class _CannotResume(Exception):
+    """The session is damaged, is from another version of the CLI, or has outgrown the model."""
+
+
+class Harness:
+    def __init__(self, kind: type[Adapter], settings: ModelSettings, env: Mapping[str, str]) -> None:
+        self.kind, self.settings, self.env = kind, settings, env
+        self._http: aiohttp.ClientSession | None = None
+
+    async def complete(self, request: ModelRequest) -> ModelResponse:
+        if request.session:
+            try:
+                return await _Turn(self, request, request.session.state).run()
+            except _CannotResume as why:
+                # A failed run leaves the folder empty. Rolling back to the same session would fail every later turn.
+                log.warning("Starting a new session from the history, because the last one cannot go on: %s", why)
+                return await _Turn(self, request, request.session.state).run()
+        with tempfile.TemporaryDirectory(prefix="threadkeep-") as private:
+            return await _Turn(self, request, Path(private)).run()
+
+    async def aclose(self) -> None:
+        if http := self._http:
+            self._http = None
+            await http.close()
+
+    @property
+    def http(self) -> aiohttp.ClientSession:
+        if self._http is None:
+            seconds = self.settings.timeout_seconds
+            self._http = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0),
+                timeout=aiohttp.ClientTimeout(sock_connect=min(20, seconds), sock_read=seconds),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                trust_env=urlsplit(self.settings.endpoint).hostname not in ("localhost", "127.0.0.1", "::1"),
+            )
+        return self._http
+
+
+class _Turn:
+    def __init__(self, harness: Harness, request: ModelRequest, private: Path) -> None:
+        self._harness, self._request, self._session = harness, request, request.session
+        self._kind, self._settings = harness.kind, harness.settings
+        self._key = self._settings.key(harness.env)
+        self._home = Home(private.absolute())
+        self._process = Process()
+        self._gateway: Gateway | None = None
+        self._reading: asyncio.Task[None] | None = None
+        self._bookmark: Bookmark | None = None
+
+    async def run(self) -> ModelResponse:
+        try:
+            await whatever_happens(self._start())
+            text = await self._finish()
+            if self._session:
+                self._bookmark = Bookmark(self._basis, self._output.session_id(), self._session.turn)
+        finally:
+            await whatever_happens(self._end())
+        return ModelResponse(Message("assistant", text), self._relay.usage)
+
+    async def _finish(self) -> str:
+        assert self._gateway
+        self._reading = asyncio.create_task(self._output.read(self._process))
+        ends: list[asyncio.Future[Any]] = [self._reading, self._gateway.failure]
+        seconds = self._settings.timeout_seconds
+        while not (await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED))[0]:
+            if not self._relay.called:
+                text = f"{self._kind.title} hung: it did not call the model in {seconds:g} seconds (timeout_seconds)."
+                raise ModelError(text, code="model_timeout")
+        if self._gateway.failure.done():
+            raise self._gateway.failure.result()
+        self._reading.result()
+        try:
+            return self._output.answer(*await self._process.outcome(), fault=self._relay.fault)
+        except ModelError as error:
+            if self._output.used_tools:
+                # Not a `ContextOverflow`, after which the caller would try again and run the tools twice.
+                raise ModelError(error.message, code=error.code) from None
+            if self._resumed and (isinstance(error, ContextOverflow) or not self._relay.called):
+                raise _CannotResume(error.message) from None
+            raise
+
+    async def _start(self) -> None:
+        command, confined, bookmark = await asyncio.to_thread(self._set_up)
+        self._resumed = bookmark is not None
+        try:
+            await asyncio.wait_for(self._process.open(command), _START_SECONDS)
+        except (NotStarted, OSError) as error:
+            log.error("%s could not be started: %r", self._kind.title, error)
+            raise ModelError(f"{self._kind.title} could not be started. The server's log says why.") from None
+        url, proxy = (f"http://127.0.0.1:{port.getsockname()[1]}" for port in self._process.ports)
+        request, settings = self._request, self._settings
+        home, shell = sandbox.HOME if confined else self._home.folder, confined and self._session is not None
+        prompt = Prompt(
+            home, [kind for kind in settings.media if kind in self._kind.media], settings.context_tokens, shell
+        )
+        job = Job(
+            settings=settings,
+            home=home,
+            url=url,
+            # Nothing outside a sandbox reaches its ports. A token that is no secret may end up in a transcript.
+            token="sandboxed" if confined else secrets.token_urlsafe(32),
+            instructions=storable(wire.instructions(request)) or "Answer the user's message.",
+            prompt=prompt.write(request, after_turn=bookmark.turn if bookmark else None),
+            media=prompt.media,
+            resume=bookmark.session_id if bookmark else None,
+            shell=shell,
+            tools=bool(request.tools and self._session),
+        )
+        adapter = self._kind(job)
+        self._output = Output(adapter, request)
+        self._relay = Relay(settings, self._key, self._harness.http, adapter.prepare, self._output.stream)
+        routes: dict[str, Handler] = dict.fromkeys(PATHS, self._relay.handle)
+        if job.tools:
+            routes["/mcp"] = ToolServer(request.tools, self._output.call_tool).handle
+        self._gateway = Gateway(job.token, routes, Tunnels(settings.allow_hosts if shell else ()))
+        await self._gateway.open(*self._process.ports)
+        launch = adapter.launch()
+        await asyncio.to_thread(self._home.write, prompt.files | launch.files)
+        env = {"HOME": str(home), "TMPDIR": "/tmp" if confined else str(self._home.private / "tmp")}
+        env |= {"PATH": sandbox.PATH, "LANG": "C.UTF-8", "SHELL": "/bin/bash", **_proxy_variables(proxy), **launch.env}
+        await self._process.start([str(self._program), *launch.arguments], env, launch.stdin)
+
+    def _set_up(self) -> tuple[list[str], bool, Bookmark | None]:
+        """The sandbox's command, whether there is a sandbox, and the session to resume."""
+        self._program, install = self._kind.locate(self._settings, self._harness.env)
+        try:
+            box = sandbox.find_sandbox(self._harness.env)
+        except sandbox.NoSandbox:
+            box = None
+        session = self._session
+        # The CLIs tie a session to its working folder, which is another one without a sandbox.
+        self._basis = f"{session.epoch if session else ''} {self._settings.binding} {'sandbox' if box else 'bare'}"
+        bookmark = self._home.open(self._basis)
+        if box is None:
+            return [], False, bookmark
+        self._program = sandbox.CLI / self._program.relative_to(install.parent)
+        files = session.files.absolute() if session else None
+        return box.command(private=self._home.private, files=files, install=install), True, bookmark
+
+    async def _end(self) -> None:
+        if self._reading:
+            self._reading.cancel()
+            await asyncio.gather(self._reading, return_exceptions=True)
+        await self._process.end()
+        if self._gateway:
+            await self._gateway.close()
+        else:
+            for port in self._process.ports:
+                port.close()
+        await asyncio.to_thread(self._home.close, keep=self._kind.keep, bookmark=self._bookmark)
+
+
+def _proxy_variables(proxy: str) -> dict[str, str]:
+    variables = {"https_proxy": proxy, "http_proxy": proxy, "no_proxy": "127.0.0.1,localhost"}
+    return variables | {name.upper(): value for name, value in variables.items()}

@@ -1,0 +1,106 @@
+"""A bubblewrap sandbox: the system's programs to read, two folders to write, and no network."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+HOME = Path("/session")
+WORK = Path("/conversation")
+CLI = Path("/cli")
+PATH = "/usr/local/bin:/usr/bin:/bin"
+PYTHON = [os.path.realpath(sys.executable), "-I", "-S", "-c"]
+
+# Not the whole of /usr: container images keep applications, with their keys and data, in /usr/src and the like.
+_PROGRAMS = [
+    Path(root, name)
+    for root in ("/", "/usr", "/usr/local")
+    for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
+]
+_SETTINGS = [
+    Path("/etc", name)
+    for name in ("alternatives", "ld.so.cache", "os-release", "fonts", "ssl/certs", "pki/tls/certs", "pki/ca-trust")
+]
+_OWN_SETTINGS = {
+    "passwd": f"agent:x:1000:1000::{HOME}:/bin/bash\n",
+    "group": "agent:x:1000:\n",
+    "hosts": "127.0.0.1 localhost sandbox\n",
+}
+_ISOLATION = (
+    "--unshare-user --unshare-pid --unshare-net --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname sandbox "
+    "--uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session --as-pid-1 --proc /proc --dev /dev"
+)
+
+
+class NoSandbox(Exception):
+    """Its text completes a sentence that ends in "because"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sandbox:
+    base: tuple[str, ...]
+
+    def command(self, *, private: Path, files: Path | None, install: Path) -> list[str]:
+        """What to put before a command. `private` holds the folders `home` and `tmp`; `install` is seen in `CLI`."""
+        command = [*self.base, "--ro-bind", str(install), str(CLI / install.name)]
+        command += ["--bind", str(private / "home"), str(HOME), "--bind", str(private / "tmp"), "/tmp"]
+        command += ["--bind", str(files), str(WORK)] if files else ["--dir", str(WORK)]
+        for folder in _projects(private):
+            if any(map(folder.is_relative_to, _PROGRAMS)):
+                command += ["--tmpfs", str(folder)]
+        command += _read_only(_interpreter())
+        for name, text in _OWN_SETTINGS.items():
+            (private / name).write_text(text)
+            command += ["--ro-bind", str(private / name), f"/etc/{name}"]
+        return [*command, "--chdir", str(WORK), "--"]
+
+
+def find_sandbox(env: Mapping[str, str]) -> Sandbox:
+    if sys.platform != "linux":
+        raise NoSandbox("its sandbox, bubblewrap, runs only on Linux.")
+    if not (program := shutil.which("bwrap", path=env.get("PATH", os.defpath))):
+        raise NoSandbox("bubblewrap is not installed. Install the package bubblewrap.")
+    if isinstance(found := _probe(program), str):
+        raise NoSandbox(
+            f"bubblewrap does not work here ({found}). It needs user namespaces, which containers often forbid."
+        )
+    return found
+
+
+@cache
+def _probe(program: str) -> Sandbox | str:
+    """The sandbox, or why it does not start."""
+    base = [program, *_ISOLATION.split()]
+    for path in _PROGRAMS:
+        base += ["--symlink", os.readlink(path), str(path)] if path.is_symlink() else _read_only([path])
+    base += _read_only(_SETTINGS)
+    try:
+        command = [*base, *_read_only(_interpreter()), *PYTHON, "import _socket"]
+        tried = subprocess.run(command, env={}, capture_output=True, timeout=60)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return type(error).__name__
+    if tried.returncode:
+        return tried.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit status {tried.returncode}"
+    return Sandbox(tuple(base))
+
+
+@cache
+def _interpreter() -> tuple[Path, ...]:
+    """The parts of this Python that the supervisor needs, unless they are among the system's programs."""
+    library = Path(sysconfig.get_path("stdlib")).resolve()
+    parts = (Path(PYTHON[0]), library, *library.parent.glob("libpython*.so*"))
+    return tuple(path for path in parts if not any(map(path.is_relative_to, _PROGRAMS)))
+
+
+def _read_only(paths: Iterable[Path]) -> list[str]:
+    return [argument for path in map(str, paths) for argument in ("--ro-bind-try", path, path)]
+
+
+def _projects(private: Path) -> set[Path]:
+    """The project's folder, where its keys and database are, for when it was put among the system's programs."""
+    return {folder for folder in (Path.cwd(), *private.resolve().parents) if (folder / "threadkeep.yaml").is_file()}
