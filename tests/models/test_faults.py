@@ -196,6 +196,9 @@ def test_other_endpoints_and_harnesses_are_other_providers():
         ({"base_url": "https://ann:pw@localhost/v1"}, "password"),
         ({"api_key": "two\nlines"}, "one line"),
         ({"options": {"stream": True}}, "set by Threadkeep"),
+        ({"allow_hosts": "example.org"}, "need a `harness`"),
+        ({"harness": "claude-code"}, "provider: anthropic"),
+        ({"harness": "codex", "provider": "gemini"}, "Responses API"),
     ],
 )
 def test_an_entry_that_cannot_work_is_refused(entry, cause):

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 CUT_NOTICE = "\n\n[The answer stops here: it reached the model's output limit.]"
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
-_ABOUT_SCHEMA = re.compile(r"response_format|output_config|output.format|schema|grammar", re.IGNORECASE)
+_ABOUT_SCHEMA = re.compile(r"response_format|output_config|output.format|mime.type|schema|grammar", re.IGNORECASE)
 _ABOUT_REASONING = re.compile(r"signature|thinking|reasoning", re.IGNORECASE)
 _ABOUT_MEDIA = re.compile(r"image|pdf|document|\bfile|multimodal|vision", re.IGNORECASE)
 

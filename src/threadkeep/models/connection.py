@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.models.wire import Json
@@ -24,6 +24,7 @@ class Connection:
         key = key or "none"  # With no key at all, the SDK would look for the vendor's in the environment.
         headers = {
             "accept": "application/json",
+            "accept-encoding": "gzip",
             "authorization": f"Bearer {key}",
             "content-type": "application/json",
             "user-agent": "threadkeep",
@@ -37,10 +38,21 @@ class Connection:
             client = self.sdk.AsyncOpenAI
         headers |= {name.lower(): value.get_secret_value() for name, value in settings.headers.items()}
         parts = urlsplit(settings.base_url or settings.endpoint)
-        self._client = _with_fixed_request(client, headers)(
+        seconds = settings.timeout_seconds
+        timeout = httpx2.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds))
+        url = httpx2.URL(settings.endpoint + path + (f"?{parts.query}" if parts.query else ""))
+        fixed_headers, extensions = httpx2.Headers(headers), {"timeout": timeout.as_dict()}
+
+        class Client(client):  # type: ignore[misc,valid-type]
+            def _build_request(self, options: Any, **_: Any) -> httpx2.Request:
+                """The SDK's own takes a third of a call's time, and adds headers from the vendor's variables."""
+                return httpx2.Request(
+                    "POST", url, headers=fixed_headers, content=options.content, extensions=extensions
+                )
+
+        self._client = Client(
             api_key=key,
             base_url=settings.endpoint,
-            default_query=dict(parse_qsl(parts.query)),
             http_client=self.sdk.DefaultAioHttpClient(
                 # To aiohttp, 0 is no limit. Running turns are limited elsewhere, and a pool would only queue them.
                 limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
@@ -49,8 +61,6 @@ class Connection:
                 event_hooks={"response": [_give_up_long_waits]},
             ),
         )
-        seconds = settings.timeout_seconds
-        timeout = httpx2.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds))
         self._options = {"max_retries": settings.retries, "timeout": timeout, "headers": {}}
         self._path = path
         self._raw = httpx2.Response
@@ -79,24 +89,3 @@ async def _give_up_long_waits(response: Any) -> None:
         with suppress(ValueError):
             if float(response.headers.get("retry-after", 0)) > LONGEST_WAIT_SECONDS:
                 response.headers["x-should-retry"] = "false"
-
-
-def _with_fixed_request(client: Any, headers: dict[str, str]) -> Any:
-    import httpx2
-
-    class Client(client):  # type: ignore[misc]
-        # The SDK's own would add headers from its environment variables, which are meant for the vendor alone.
-        default_headers = headers
-        _first: httpx2.Request | None = None
-
-        def _build_request(self, options: Any, **more: Any) -> httpx2.Request:
-            """Our requests differ only in their bodies, and building the rest anew is a third of a call's cost."""
-            if self._first is None:
-                self._first = super()._build_request(options.model_copy(update={"content": b""}), **more)
-                self._first.headers.pop("content-length", None)
-            first = self._first
-            return httpx2.Request(
-                "POST", first.url, headers=first.headers, content=options.content, extensions=first.extensions
-            )
-
-    return Client

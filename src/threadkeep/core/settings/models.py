@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -14,11 +14,12 @@ from pydantic import (
     PositiveInt,
     SecretStr,
     field_validator,
+    model_validator,
 )
 
 from threadkeep.core.errors import ModelError
 from threadkeep.core.records import Usage
-from threadkeep.core.settings.base import Section
+from threadkeep.core.settings.base import Section, Texts
 from threadkeep.core.settings.http import HeaderValue, Url, check_header
 
 Media = Literal["image", "pdf"]
@@ -64,6 +65,20 @@ class ModelSettings(Section):
     attachments: tuple[Media, ...] | None = None
     options: dict[str, JsonValue] = Field(default_factory=dict)
     prices: Prices | None = None
+    command: str | None = None
+    """The path of a harness's CLI, when it is not on PATH under its usual name."""
+    allow_hosts: Texts = ()
+    """The hosts that a harness's sandbox may reach."""
+
+    @model_validator(mode="after")
+    def _suits_the_harness(self) -> Self:
+        if self.harness == "builtin" and (self.command or self.allow_hosts):
+            raise ValueError("`command` and `allow_hosts` need a `harness`")
+        if self.harness == "claude-code" and self.provider != "anthropic":
+            raise ValueError("the harness claude-code needs `provider: anthropic`, with a `base_url` for other servers")
+        if self.harness == "codex" and self.provider in ("anthropic", "gemini"):
+            raise ValueError(f"the harness codex needs OpenAI's Responses API, which {self.provider} does not serve")
+        return self
 
     @field_validator("options")
     @classmethod
