@@ -13,22 +13,24 @@ if TYPE_CHECKING:
     from threadkeep.authoring import Outcome as Outcome
     from threadkeep.authoring import Reply as Reply
     from threadkeep.authoring import Run as Run
+    from threadkeep.authoring import ToolError as ToolError
     from threadkeep.authoring import agent as agent
     from threadkeep.authoring import tool as tool
     from threadkeep.clients.http import Client as Client
     from threadkeep.core.errors import Failure as Failure
     from threadkeep.core.errors import ThreadkeepError as ThreadkeepError
     from threadkeep.core.records import Attachment as Attachment
+    from threadkeep.core.records import Identity as Identity
     from threadkeep.core.records import User as User
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "pydantic": ["Field"],
     "threadkeep.app": ["App"],
-    "threadkeep.authoring": ["Ask", "History", "Names", "Outcome", "Reply", "Run", "agent", "tool"],
+    "threadkeep.authoring": ["Ask", "History", "Names", "Outcome", "Reply", "Run", "ToolError", "agent", "tool"],
     "threadkeep.clients.http": ["Client"],
     "threadkeep.core.errors": ["Failure", "ThreadkeepError"],
-    "threadkeep.core.records": ["Attachment", "User"],
+    "threadkeep.core.records": ["Attachment", "Identity", "User"],
 }
 
 if not TYPE_CHECKING:

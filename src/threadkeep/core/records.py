@@ -1,7 +1,7 @@
 """What the doors take and return, the same in process and over HTTP."""
 
 import mimetypes
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -27,6 +27,8 @@ class User:
     name: str = ""
     groups: tuple[str, ...] = ()
     roles: tuple[Role, ...] = ()
+    listed: bool = field(default=False, compare=False, repr=False)
+    """They come from the server's own list of users, where their groups can be looked up again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +138,7 @@ class RunRecord(Record):
     status: Status
     answer: str | None = None
     question: Question | None = None
+    hint: str | None = Field(default=None, description="When a question is put again: what the answer must be like.")
     error: RunError | None = None
     usage: Usage = Field(default_factory=Usage)
     message: str = ""

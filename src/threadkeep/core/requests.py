@@ -51,5 +51,7 @@ class TurnRequest:
     """Others read this conversation. A personal agent does not run here: the run fails with the code `personal`
     and names the agent, so that the channel can repeat the request in the author's direct conversation."""
     notice: Notice | None = None
+    redelivered: bool = False
+    """A repeat of the idempotency key returns the first run even if the rest of the request differs."""
     durable: bool = False
     """Have the request on disk before it is accepted, for callers that acknowledge it and do not wait."""

@@ -1,8 +1,15 @@
-"""Text and ids that both databases can hold."""
+"""Text, JSON and ids that both databases can hold."""
 
+import hashlib
 import os
 import re
 import time
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+
+from threadkeep.core.errors import InvalidInput
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ID = re.compile(r"[0-9a-f]{32}")
@@ -15,9 +22,26 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def to_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def digest(*parts: Any) -> str:
+    """A short hash that differs whenever any of the JSON values does."""
+    return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
+
+
+def from_millis(millis: int) -> datetime:
+    return datetime.fromtimestamp(millis / 1000, UTC)
+
+
 def new_id() -> str:
     """An id that sorts by the time it was made and cannot be guessed."""
     return f"{time.time_ns() // 1000:013x}{os.urandom(10).hex()[1:]}"
+
+
+def made_at(id: str) -> datetime:
+    return from_millis(int(id[:13], 16) // 1000)
 
 
 def first_id_at(epoch_seconds: float) -> str:
@@ -27,3 +51,13 @@ def first_id_at(epoch_seconds: float) -> str:
 
 def is_id(text: str) -> bool:
     return _ID.fullmatch(text) is not None
+
+
+def check_depth(value: Any, limit: int) -> None:
+    """Refuses JSON that nests more than `limit` levels."""
+    level = [value]
+    for _ in range(limit + 1):
+        if not (nested := [each for each in level if isinstance(each, dict | list)]):
+            return
+        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+    raise InvalidInput(f"The JSON nests more than {limit} levels (limits.json_depth).", code="too_deep")

@@ -1,0 +1,86 @@
+"""The store: everything that outlives a process, on SQLite or PostgreSQL."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Self
+
+from threadkeep.core.errors import ProjectError
+from threadkeep.core.settings import STATE_FOLDER
+from threadkeep.core.settings.limits import Limits
+from threadkeep.core.text import new_id
+from threadkeep.store.admission import Admission
+from threadkeep.store.attachments import Attachments
+from threadkeep.store.conversations import Conversations
+from threadkeep.store.driver import Driver, Statement
+from threadkeep.store.events import Events
+from threadkeep.store.histories import Histories
+from threadkeep.store.questions import Questions
+from threadkeep.store.queue import Queue
+from threadkeep.store.runs import Runs, StoredRun
+from threadkeep.store.side import SideThread
+from threadkeep.store.users import Users
+
+_LIVE = 10**17  # Sorts a run that has not finished after every turn.
+
+
+async def connect(database: str, root: Path, limits: Limits, *, connections: int = 10) -> Driver:
+    """Opens a PostgreSQL URL, or a SQLite file given as a path or a `sqlite:///` URL."""
+    if database.startswith(("postgres://", "postgresql://")):
+        from threadkeep.store.postgres import PostgresDriver
+
+        return await PostgresDriver.open(database, connections=connections, stall_seconds=max(limits.lease_seconds, 2))
+    from threadkeep.store.sqlite import SqliteDriver
+
+    path = database.removeprefix("sqlite:///") or f"{STATE_FOLDER}/threadkeep.db"
+    if "://" in path or path == ":memory:":
+        raise ProjectError("`database` must be a postgresql:// URL or the path of a SQLite file.")
+    return SqliteDriver(root / Path(path).expanduser())
+
+
+def migrations() -> dict[int, str]:
+    scripts = (files(__name__) / "migrations").iterdir()
+    return {int(script.name[:3]): script.read_text("utf-8") for script in scripts if script.name.endswith(".sql")}
+
+
+class Store:
+    def __init__(self, db: Driver, side: SideThread, limits: Limits, descriptions: Mapping[str, str]) -> None:
+        self.db = db
+        self.side = side
+        self.conversations = Conversations(db)
+        self.queue = Queue(db, new_id(), limits.lease_seconds)
+        self.admission = Admission(db, self.conversations, self.queue, limits)
+        self.runs = Runs(db, descriptions)
+        self.histories = Histories(db)
+        self.questions = Questions(db)
+        self.attachments = Attachments(db)
+        self.events = Events(db)
+        self.users = Users(db)
+
+    @classmethod
+    async def open(cls, database: str, root: Path, limits: Limits, descriptions: Mapping[str, str]) -> Self:
+        """`descriptions` are those of the agents, which stored search results name but do not repeat."""
+        db = await connect(database, root, limits)
+        try:
+            await db.migrate(migrations())
+        except BaseException:
+            await db.close()
+            raise
+        return cls(db, SideThread(lambda: connect(database, root, limits, connections=3)), limits, descriptions)
+
+    async def find_run(self, run_id: str) -> StoredRun | None:
+        """A run, finished or not. The queue is read first, since runs move from there."""
+        if queued := await self.queue.get(run_id):
+            return StoredRun(queued.record, queued.ticket.owner, queued.ticket.from_outside, _LIVE)
+        return await self.runs.get(run_id)
+
+    async def forget_expired(self) -> None:
+        # An answer that began in time may still be running, so a question's state is kept a day longer.
+        expire = """UPDATE questions SET status = 'expired', state = NULL
+                    WHERE status = 'open' AND expires < (SELECT NOW - 86400000)"""
+        drops = [f"DELETE FROM {table} WHERE expires < (SELECT NOW)" for table in ("run_events", "idempotency_keys")]
+        await self.db.transact([Statement(sql) for sql in (expire, *drops)], bulk=True)
+
+    async def close(self) -> None:
+        await self.side.close()
+        await self.db.close()

@@ -1,11 +1,17 @@
 """What the store asks of a database. Each statement is written once and runs on both.
 
-Statements use `$1` for arguments and `NOW` for the database's clock, in milliseconds. Schemas may use `BYTES`, and
-`SERIAL_KEY` for a rising primary key.
+Statements use `$1` for arguments, and these words, which each driver spells its own way:
+
+- `NOW`: the database's clock, in milliseconds
+- `FOR_UPDATE`, `SKIP_LOCKED`: row locks, which SQLite has no need of
+- `BYTES`; `SERIAL_KEY`, a rising primary key; `CLUSTERED`, after a table of small rows kept in key order
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
+
+from threadkeep.core.errors import ProjectError, Unavailable
 
 Row = Any
 """Indexed by position or by column name."""
@@ -18,8 +24,19 @@ class Statement(NamedTuple):
     """When set, the statement must touch or return a row. If not, the transaction rolls back and raises this."""
 
 
+class CommitUnknown(Unavailable):
+    """The connection was lost during COMMIT, so only reading can tell whether the transaction took effect."""
+
+
+class DiskFull(Unavailable):
+    code = "disk_full"
+
+    def __init__(self) -> None:
+        super().__init__("The database's disk is full, so nothing was changed.")
+
+
 class Driver(Protocol):
-    """Every method raises `Unavailable` when the database is away or full. A transaction may then have committed."""
+    """Every method raises `Unavailable` when the database is away or full, and `CommitUnknown` is one of those."""
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         """Reads a few small rows by an index."""
@@ -27,10 +44,13 @@ class Driver(Protocol):
     async def scan(self, sql: str, *args: Any) -> list[Row]:
         """Reads any amount, off the event loop."""
 
-    async def transact(self, statements: Sequence[Statement], *, durable: bool = True) -> list[list[Row]]:
+    async def transact(
+        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False
+    ) -> list[list[Row]]:
         """Runs all or none, and returns each statement's rows.
 
         Without `durable` the transaction survives our process, but not always a crash of the database's machine.
+        `bulk` says that it may touch many rows.
         """
 
     async def migrate(self, scripts: dict[int, str]) -> None:
@@ -42,3 +62,24 @@ class Driver(Protocol):
     async def listen(self, receive: Callable[[str], None]) -> None: ...
 
     async def close(self) -> None: ...
+
+
+MIGRATIONS_TABLE = "CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)"
+
+
+def spell(sql: str, words: dict[str, str]) -> str:
+    return re.sub(r"\b[A-Z_]+\b", lambda word: words.get(word[0], word[0]), sql)
+
+
+def pending_scripts(scripts: dict[int, str], applied: set[int]) -> list[str]:
+    """The scripts still to run, each ending with the statement that records it."""
+    if unknown := applied - scripts.keys():
+        raise ProjectError(
+            f"The database was written by a newer Threadkeep: it has migration {max(unknown)}, and this version knows "
+            f"up to {max(scripts)}. Upgrade Threadkeep."
+        )
+    return [
+        f"{script}\nINSERT INTO migrations (number) VALUES ({number});\n"
+        for number, script in sorted(scripts.items())
+        if number not in applied
+    ]

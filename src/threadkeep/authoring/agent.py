@@ -1,0 +1,117 @@
+"""`@agent`, and what it makes."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypedDict, TypeVar, Unpack, overload
+
+from threadkeep.authoring.continuation import Continuation
+from threadkeep.authoring.history import History
+from threadkeep.authoring.outcomes import Outcome
+from threadkeep.authoring.tool import Tool
+from threadkeep.core.errors import AgentError, suggest
+from threadkeep.core.records import User
+
+if TYPE_CHECKING:
+    from threadkeep.authoring.run import Run
+
+P = ParamSpec("P")
+A = TypeVar("A")
+AgentFunction = Callable[["Run[Any]"], Outcome | Awaitable[Outcome]]
+
+
+class AgentOptions(TypedDict, total=False):
+    name: str
+    """The default is the function's name."""
+    description: str
+    """What search reads. The default is the docstring."""
+    examples: Sequence[str]
+    """Requests that should reach this agent, as people would type them."""
+    sets: Sequence[str]
+    """The shared names that it may change."""
+    model: str
+    """A model of the project to use, whichever one the conversation has."""
+    history: str | History
+    tools: Sequence[Tool | str]
+    """Tools, or names: of the project's tools, of MCP servers, `ask_user` or `files`."""
+    secrets: Sequence[str]
+    """The environment variables that it gets as `run.secrets`."""
+    groups: Sequence[str]
+    """When given, only members of one of these groups can find or run it."""
+    personal: bool
+    """Called in a group chat, it continues in the author's direct conversation."""
+    only_with_model: bool
+    """Leave it out of a project that has no model."""
+
+
+class Agent:
+    def __init__(self, function: AgentFunction, **options: Unpack[AgentOptions]) -> None:
+        for option in options.keys() - AgentOptions.__annotations__.keys():
+            raise AgentError(f"An agent has no option {option!r}.{suggest(option, AgentOptions.__annotations__)}")
+        self.function = function
+        self.name = options.get("name") or function.__name__
+        self.description = (options.get("description") or inspect.getdoc(function) or "").strip()
+        self.examples = _texts("examples", options.get("examples"))
+        self.sets = _texts("sets", options.get("sets"))
+        self.secrets = _texts("secrets", options.get("secrets"))
+        self.groups = _texts("groups", options.get("groups"))
+        self.model = options.get("model")
+        history = options.get("history")
+        self.history = History(history) if isinstance(history, str) else history
+        self.tools = tuple(options.get("tools") or ())
+        self.personal = options.get("personal", False)
+        self.only_with_model = options.get("only_with_model", False)
+        self.continuations: dict[str, Continuation[...]] = {}
+        code = inspect.unwrap(function).__code__
+        self.file, self.line = Path(code.co_filename), code.co_firstlineno
+
+        if not re.fullmatch(r"[^\s/*?\[\]\x00-\x1f][^/*?\[\]\x00-\x1f]{0,99}", self.name):
+            raise AgentError(
+                f"{self.name!r} cannot be an agent's name: use up to 100 characters, and none of / * ? [ ]."
+            )
+        if not self.description and not self.examples:
+            raise AgentError(f"Agent {self.name!r} needs a docstring, a description or examples: search reads them.")
+        if isinstance(options.get("tools"), str) or not all(isinstance(each, Tool | str) for each in self.tools):
+            raise AgentError(
+                f"The `tools` of agent {self.name!r} must be a list of functions marked `@tool`, or names."
+            )
+        try:
+            inspect.signature(function).bind(None)
+        except TypeError:
+            raise AgentError(f"Agent {self.name!r} must take one argument, the run.") from None
+
+    def resume(
+        self, function: Callable[Concatenate["Run[Any]", A, P], Outcome | Awaitable[Outcome]]
+    ) -> Continuation[P]:
+        """Marks a function that takes the answer to one of this agent's questions: `(run, answer, ...)`."""
+        continuation: Continuation[P] = Continuation(self.name, function)
+        if continuation.name in self.continuations:
+            raise AgentError(f"Agent {self.name!r} already resumes with a function named {continuation.name!r}.")
+        self.continuations[continuation.name] = continuation
+        return continuation
+
+    def admits(self, user: User) -> bool:
+        return not self.groups or any(group in self.groups for group in user.groups)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise AgentError(
+            f"Agent {self.name!r} cannot be called directly. Put code that two agents need in a plain function.",
+            code="nested_run",
+        )
+
+
+def _texts(option: str, value: Sequence[str] | None) -> tuple[str, ...]:
+    texts = (value,) if isinstance(value, str) else tuple(value or ())
+    if not all(isinstance(text, str) and text.strip() for text in texts):
+        raise AgentError(f"`{option}` must be a list of texts, none of them empty.")
+    return texts
+
+
+@overload
+def agent(function: AgentFunction, /) -> Agent: ...
+@overload
+def agent(**options: Unpack[AgentOptions]) -> Callable[[AgentFunction], Agent]: ...
+def agent(function: AgentFunction | None = None, /, **options: Unpack[AgentOptions]) -> Any:
+    """Makes a function an agent. It takes the `Run`, and returns text, `run.ask(...)` or `run.reply(...)`."""
+    return Agent(function, **options) if function else lambda function: Agent(function, **options)

@@ -1,0 +1,61 @@
+"""Calling and inspecting the functions that authors write."""
+
+import asyncio
+import contextvars
+import inspect
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+
+from threadkeep.core.errors import AgentError
+
+# These threads mostly wait on other systems. The loop's own pool is small, and lookups and files need it.
+_threads = ThreadPoolExecutor(256, "threadkeep-agent")
+
+
+async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Awaits an async function, and runs a plain one in a thread."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+    in_context = partial(contextvars.copy_context().run, function, *args, **kwargs)
+    result = await asyncio.get_running_loop().run_in_executor(_threads, in_context)
+    return await result if inspect.isawaitable(result) else result
+
+
+def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """A function's parameters, with their annotations resolved; one without any is `Any`."""
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except NameError as error:
+        raise AgentError(f"The annotations of {function.__name__} cannot be resolved: {error}.") from None
+    found = inspect.signature(function).parameters.values()
+    if any(each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD) for each in found):
+        raise AgentError(f"{function.__name__} cannot take *args or **kwargs: name each parameter.")
+    return [each.replace(annotation=hints.get(each.name, Any)) for each in found]
+
+
+def schema_of(adapter: TypeAdapter[Any]) -> dict[str, Any]:
+    """A JSON Schema with its definitions written in place, unless they are recursive, so that clients stay simple."""
+    schema = adapter.json_schema()
+    definitions = schema.get("$defs", {})
+
+    def inline(node: Any, inside: tuple[str, ...]) -> Any:
+        if isinstance(node, list):
+            return [inline(item, inside) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if isinstance(reference := node.get("$ref"), str):
+            if (name := reference.rpartition("/")[2]) in inside:
+                raise RecursionError
+            rest = {key: value for key, value in node.items() if key != "$ref"}
+            return inline(definitions[name] | rest, (*inside, name))
+        return {key: inline(value, inside) for key, value in node.items() if key != "$defs"}
+
+    try:
+        inlined: dict[str, Any] = inline(schema, ())
+    except RecursionError:
+        return schema
+    return inlined

@@ -1,0 +1,101 @@
+"""Markdown agents: front matter with the decorator's options, then instructions for the model."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+from pydantic_core import to_jsonable_python
+
+from threadkeep.authoring.agent import Agent
+from threadkeep.authoring.history import History, Scope
+from threadkeep.authoring.names import Declaration, undeclared
+from threadkeep.authoring.outcomes import Outcome
+from threadkeep.authoring.run import Run
+from threadkeep.authoring.tool import Tool, arguments_model, parameters_schema, read_arguments
+from threadkeep.core.errors import AgentError, ProjectError
+from threadkeep.core.messages import ToolSpec
+from threadkeep.core.references import Reference, Template, as_text, follow
+from threadkeep.core.settings.base import Section, Texts
+from threadkeep.core.yaml_file import YamlFile, read_text
+
+_FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_USER_FIELDS = ("id", "name", "groups")
+
+
+class _NamedHistory(Section):
+    name: str
+    scope: Scope = "conversation"
+
+
+class _FrontMatter(Section):
+    name: str = ""
+    description: str = ""
+    examples: Texts = ()
+    sets: Texts = ()
+    model: str | None = None
+    history: str | _NamedHistory | None = None
+    tools: Texts = ()
+    secrets: Texts = ()
+    groups: Texts = ()
+    personal: bool = False
+    only_with_model: bool = False
+
+
+def load_markdown_agent(file: Path, declared: Mapping[str, Declaration]) -> Agent:
+    text = read_text(file)
+    if not (found := _FRONT_MATTER.match(text)):
+        message = "must begin with front matter: a line `---`, a `description:`, and `---` again."
+        raise ProjectError(message, file=file, line=1)
+    # Blank lines in place of the opening keep the line numbers of the file.
+    front = YamlFile(file, "\n" * found[1].count("\n") + found[2]).parse(_FrontMatter)
+    template = Template(text[found.end() :])
+    for reference in template.references:
+        if problem := _problem(reference, declared):
+            raise ProjectError(problem, file=file, line=text.count("\n", 0, found.end() + reference.offset) + 1)
+
+    async def follow_instructions(run: Run[Any]) -> Outcome:
+        return run.reply(template.render(lambda reference: _render(reference, run)).strip())
+
+    try:
+        options: Any = dict(front) | {"name": front.name or file.stem}
+        if isinstance(front.history, _NamedHistory):
+            options["history"] = History(front.history.name, front.history.scope)
+        options["tools"] = [*front.tools, *(_setter(declared[name]) for name in front.sets if name in declared)]
+        agent = Agent(follow_instructions, **options)
+    except AgentError as error:
+        raise ProjectError(error.message, file=file, line=1) from None
+    agent.file, agent.line = file, 1
+    return agent
+
+
+def _problem(reference: Reference, declared: Mapping[str, Declaration]) -> str | None:
+    match reference.path:
+        case "conv", name, *_:
+            return None if name in declared else undeclared("conv", name, declared)
+        case "user", name if name in _USER_FIELDS:
+            return None
+    return f"{{{{{reference.text}}}}} is unknown. Instructions may use conv.NAME, user.id, user.name and user.groups."
+
+
+def _render(reference: Reference, run: Run[Any]) -> str:
+    source, name, *rest = reference.path
+    value = follow(to_jsonable_python(getattr(getattr(run, source), name)), rest)
+    return "(not set)" if value is None else as_text(value)
+
+
+def _setter(declaration: Declaration) -> Tool:
+    """The tool through which the model writes one shared name."""
+    name, note = declaration.name, declaration.field.description
+    annotation = Annotated[declaration.annotation, Field(description=note)]  # type: ignore[name-defined]
+    model = arguments_model(name, [inspect.Parameter("value", inspect.Parameter.KEYWORD_ONLY, annotation=annotation)])
+
+    async def call(run: Run[Any], arguments: dict[str, Any]) -> str:
+        setattr(run.conv, name, read_arguments(model, arguments)["value"])
+        return "Saved."
+
+    return Tool(
+        ToolSpec(f"set_{name}", f"Save {name} for the rest of the conversation.", parameters_schema(model)), call
+    )

@@ -1,0 +1,196 @@
+"""`Run`: all that an agent sees of a turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar, cast, overload
+
+from threadkeep.authoring.agent import Agent
+from threadkeep.authoring.continuation import Choices, Continuation, Then
+from threadkeep.authoring.history import History
+from threadkeep.authoring.names import Declaration, Names, NamesView, Variables, declarations
+from threadkeep.authoring.outcomes import Ask, Reply
+from threadkeep.authoring.tool import Tool
+from threadkeep.core.errors import AgentError, suggest
+from threadkeep.core.records import Attachment, User
+from threadkeep.core.text import storable
+
+S = TypeVar("S", bound=Names, covariant=True)
+N = TypeVar("N", bound=Names)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    text: str
+    output: Any
+    instructions: str
+    history: History | None
+    model: str | None
+    tools: Sequence[Tool]
+    attachments: Sequence[Attachment]
+
+
+class Services(Protocol):
+    """What the runtime does for a run."""
+
+    async def prompt(self, prompt: Prompt) -> Any: ...
+    def stream(self, text: str) -> None: ...
+    def files(self) -> Path: ...
+    def effect_key(self) -> str: ...
+
+
+class UnknownSecret(AgentError, KeyError):
+    code = "unknown_secret"
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Secrets(dict[str, str]):
+    """The environment variables that an agent declared."""
+
+    def __init__(self, declared: Sequence[str], env: Mapping[str, str]) -> None:
+        super().__init__({name: env[name] for name in declared if name in env})
+        self._declared = declared
+
+    def __missing__(self, name: str) -> str:
+        if name in self._declared:
+            raise UnknownSecret(f"The secret {name} is not set. Put it in the environment or in the project's .env.")
+        raise UnknownSecret(f"This agent does not list {name!r} in `secrets`.{suggest(name, self._declared)}")
+
+    def __repr__(self) -> str:
+        return f"<secrets {', '.join(self)}>"
+
+
+class Workings:
+    """What a run has done so far. It is kept apart from `Run`, so that authors see only what is theirs."""
+
+    def __init__(self, agent: Agent, declared: Mapping[str, Declaration], stored: Mapping[str, str]) -> None:
+        self.agent = agent
+        self.shared = Variables(declared, stored, agent.name, agent.sets)
+        self.outcomes: list[Ask | Reply] = []
+        self._own: dict[type[Names], Variables] = {}
+        self._stored = stored
+
+    def own(self, names: type[Names]) -> Variables:
+        if names not in self._own:
+            declared = declarations(names)
+            for other in self._own:
+                for name in declared.keys() & declarations(other).keys():
+                    raise AgentError(f"{names.__name__} and {other.__name__} both declare this agent's own {name!r}.")
+            self._own[names] = Variables(declared, self._stored, self.agent.name, None)
+        return self._own[names]
+
+    def changes(self) -> dict[str, str]:
+        changed = self.shared.changes()
+        for variables in self._own.values():
+            changed |= variables.changes()
+        return changed
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Run(Generic[S]):
+    id: str
+    conversation_id: str
+    message: str
+    """What the user wrote. In a continuation, that is the answer as text."""
+    attachments: Sequence[Attachment]
+    user: User
+    """Whose request this is. It stays the same when somebody else answers a question about it."""
+    answered_by: User | None
+    """In a continuation: who answered."""
+    conv: S
+    """The variables that all agents in this conversation share."""
+    secrets: Mapping[str, str]
+    _workings: Workings
+    _services: Services
+
+    @property
+    def effect_key(self) -> str:
+        """The same for every attempt at one request or question: pass it to outside systems as an idempotency key."""
+        return self._services.effect_key()
+
+    @property
+    def files(self) -> Path:
+        """A working copy of the conversation's files. Changes to it commit with the turn."""
+        return self._services.files()
+
+    def own(self, names: type[N]) -> N:
+        """This agent's own variables in this conversation."""
+        return cast(N, NamesView(self._workings.own(names)))
+
+    def stream(self, text: str) -> None:
+        """Shows text to the user at once. It is provisional: the turn's answer replaces it."""
+        self._services.stream(storable(text))
+
+    def ask(
+        self, text: str, *, then: Then | Continuation[[]], choices: Choices | None = None, to: str | None = None
+    ) -> Ask:
+        """A question to return. `then` takes the answer, and the type of its `answer` is what is asked for.
+
+        `choices` is a list of options, or a dict from labels to values. `to` names another user or a group.
+        """
+        name = self._workings.agent.name
+        if isinstance(then, Continuation):
+            then = then()
+        if not isinstance(then, Then) or then.continuation.agent != name:
+            raise AgentError(f"`then` must be a function marked `@{name}.resume`, as in `then=confirm(order=order)`.")
+        ask = then.continuation.ask(storable(text), then.arguments, choices, to)
+        self._workings.outcomes.append(ask)
+        return ask
+
+    def reply(self, instructions: str = "") -> Reply:
+        """Return it to have the model finish the turn, with the history and this agent's tools."""
+        reply = Reply(storable(instructions))
+        self._workings.outcomes.append(reply)
+        return reply
+
+    @overload
+    async def prompt(
+        self,
+        text: str,
+        *,
+        instructions: str = "",
+        history: History | str | None = None,
+        model: str | None = None,
+        tools: Sequence[Tool] = (),
+        attachments: Sequence[Attachment] = (),
+    ) -> str: ...
+    @overload
+    async def prompt(
+        self,
+        text: str,
+        *,
+        output: type[T],
+        instructions: str = "",
+        history: History | str | None = None,
+        model: str | None = None,
+        tools: Sequence[Tool] = (),
+        attachments: Sequence[Attachment] = (),
+    ) -> T: ...
+    async def prompt(
+        self,
+        text: str,
+        *,
+        output: Any = str,
+        instructions: str = "",
+        history: History | str | None = None,
+        model: str | None = None,
+        tools: Sequence[Tool] = (),
+        attachments: Sequence[Attachment] = (),
+    ) -> Any:
+        """A side call to the model, which sees only these arguments. It returns text, or a checked `output`.
+
+        It reads and extends a `history`; given the turn's own history, it only reads.
+        """
+        prompt = Prompt(
+            text=storable(text),
+            output=output,
+            instructions=storable(instructions),
+            history=History(history) if isinstance(history, str) else history,
+            model=model,
+            tools=tools,
+            attachments=attachments,
+        )
+        return await self._services.prompt(prompt)

@@ -1,0 +1,139 @@
+"""Tools: functions that a model may call."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, get_origin, overload
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic.fields import FieldInfo
+from pydantic_core import to_json
+
+from threadkeep.authoring import functions
+from threadkeep.authoring.outcomes import Ask
+from threadkeep.core.errors import AgentError, explain
+from threadkeep.core.messages import ToolSpec
+
+if TYPE_CHECKING:
+    from threadkeep.authoring.run import Run
+
+
+class ToolError(Exception):
+    """Raise it in a tool to tell the model what went wrong and let it try something else."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    call: Callable[["Run[Any]", dict[str, Any]], Awaitable[str | Ask]]
+    approve: bool = False
+    function: Callable[..., Any] | None = None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Calls the function itself, as ordinary code: no approval is asked for and nothing is recorded."""
+        if self.function is None:
+            raise TypeError(f"Only a model can call the tool {self.spec.name!r}.")
+        return self.function(*args, **kwargs)
+
+
+@overload
+def tool(function: Callable[..., Any], /) -> Tool: ...
+@overload
+def tool(
+    *, name: str | None = None, description: str | None = None, approve: bool = False
+) -> Callable[[Callable[..., Any]], Tool]: ...
+def tool(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    name: str | None = None,
+    description: str | None = None,
+    approve: bool = False,
+) -> Any:
+    """Makes a function a tool. The model fills its parameters, except a `Run`, which is the turn's own.
+
+    With `approve`, the turn pauses until the user agrees to the call.
+    """
+
+    def decorate(function: Callable[..., Any]) -> Tool:
+        from threadkeep.authoring.run import Run
+
+        tool_name = name or function.__name__
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool_name):
+            raise AgentError(
+                f"Providers refuse the tool name {tool_name!r}: use up to 64 ASCII letters, digits or '_'."
+            )
+        takes_run, given = [], []
+        for each in functions.parameters(function):
+            kind = get_origin(each.annotation) or each.annotation
+            if kind is Run or (kind is Any and each.name == "run"):
+                takes_run.append(each.name)
+            else:
+                given.append(each)
+        model = arguments_model(tool_name, given)
+
+        async def call(run: Run[Any], arguments: dict[str, Any]) -> str | Ask:
+            values = read_arguments(model, arguments) | dict.fromkeys(takes_run, run)
+            result = await functions.call(function, **values)
+            if isinstance(result, str | Ask):
+                return result
+            try:
+                return to_json(result).decode()
+            except ValueError as error:
+                raise AgentError(f"The result of tool {tool_name!r} is not JSON: {error}.") from None
+
+        spec = ToolSpec(tool_name, description or inspect.getdoc(function) or "", parameters_schema(model))
+        return Tool(spec, call, approve, function)
+
+    return decorate(function) if function else decorate
+
+
+def arguments_model(name: str, parameters: list[inspect.Parameter]) -> type[BaseModel]:
+    # Aliases let a parameter have any name, also one that a pydantic model keeps for itself.
+    fields: dict[str, Any] = {}
+    for index, each in enumerate(parameters):
+        annotation, default = each.annotation, ... if each.default is each.empty else each.default
+        if isinstance(default, FieldInfo):
+            annotation, default = _annotated(annotation, default), default.default
+        fields[f"field_{index}"] = (annotation, Field(default, alias=each.name))
+    return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+def _annotated(annotation: Any, field: FieldInfo) -> Any:
+    return Annotated[annotation, Field(description=field.description), *field.metadata]
+
+
+def parameters_schema(model: type[BaseModel]) -> dict[str, Any]:
+    schema = functions.schema_of(TypeAdapter(model))
+    schema.pop("title", None)
+    for field in schema["properties"].values():
+        field.pop("title", None)
+    return schema
+
+
+def read_arguments(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+    try:
+        checked = model.model_validate_json(to_json(arguments))
+    except ValidationError as error:
+        raise ToolError(f"The arguments are not valid: {explain(error)}.") from None
+    return {str(field.alias): getattr(checked, name) for name, field in model.model_fields.items()}
+
+
+async def _never_called(run: "Run[Any]", arguments: dict[str, Any]) -> str:
+    raise AgentError("`ask_user` pauses the turn, which only `run.reply` can do.")
+
+
+ask_user = Tool(
+    ToolSpec(
+        "ask_user",
+        "Ask the user one question and wait for the answer. Give `choices` when there are only a few.",
+        {
+            "type": "object",
+            "properties": {"question": {"type": "string"}, "choices": {"type": "array", "items": {"type": "string"}}},
+            "required": ["question"],
+        },
+    ),
+    _never_called,
+)
+"""Lets the model pause a reply to ask the user something."""

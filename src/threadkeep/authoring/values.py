@@ -1,0 +1,47 @@
+"""Turning typed values into JSON, refusing those that would not come back the same."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from threadkeep.core.errors import AgentError, explain
+
+_DEEPEST = 100
+
+
+def encode(adapter: TypeAdapter[Any], value: Any, what: str) -> str:
+    try:
+        value = adapter.validate_python(value, by_name=True)
+        data = adapter.dump_json(value, warnings="error", round_trip=True, by_alias=False)
+        if not _same(value, decode(adapter, data), 0):
+            raise ValueError("it would not be the same when read back")
+        orjson.loads(data)  # Refuses NaN and Infinity.
+    except ValidationError as error:
+        raise AgentError(f"{what} does not fit its type: {explain(error)}.", code="invalid_value") from None
+    except (ValueError, TypeError, RecursionError) as error:
+        cause = str(error).splitlines()[0].rstrip(".:")
+        raise AgentError(f"{what} cannot be stored as JSON: {cause}.", code="invalid_value") from None
+    return data.decode()
+
+
+def decode(adapter: TypeAdapter[Any], data: str | bytes) -> Any:
+    return adapter.validate_json(data, by_name=True)
+
+
+def _same(before: Any, after: Any, depth: int) -> bool:
+    """Equality, except that a tuple may have become a list and private attributes do not count."""
+    if depth > _DEEPEST:
+        raise ValueError(f"it nests deeper than {_DEEPEST} levels")
+    if before == after:
+        return True
+    if isinstance(before, list | tuple) and isinstance(after, list | tuple):
+        return len(before) == len(after) and all(_same(a, b, depth + 1) for a, b in zip(before, after, strict=True))
+    if isinstance(before, dict) and isinstance(after, dict):
+        return before.keys() == after.keys() and all(_same(before[key], after[key], depth + 1) for key in before)
+    if isinstance(before, BaseModel) and isinstance(after, BaseModel):
+        return _same(dict(before), dict(after), depth)
+    if is_dataclass(before) and type(before) is type(after):
+        return all(_same(getattr(before, each.name), getattr(after, each.name), depth + 1) for each in fields(before))
+    return False

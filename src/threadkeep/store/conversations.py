@@ -1,0 +1,125 @@
+"""Conversations and their variables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from threadkeep.core.errors import NotFound
+from threadkeep.core.records import ConversationPage, ConversationState, ConversationSummary
+from threadkeep.core.text import digest, from_millis, is_id
+from threadkeep.store import paging
+from threadkeep.store.driver import Driver, Row, Statement
+
+HEAD_COLUMNS = "head, last_agent, asking, model, binding, session_start"
+_SUMMARY = "SELECT id, title, head, last_agent, model, updated FROM conversations"
+_SHARED = "name NOT LIKE '%/%'"
+
+
+@dataclass(slots=True)
+class Head:
+    """Where a conversation stands after its latest turn."""
+
+    turn: int = 0
+    last_agent: str | None = None
+    asking: str | None = None
+    model: str | None = None
+    binding: str | None = None
+    session_start: int = 0
+
+
+def no_conversation() -> NotFound:
+    return NotFound("There is no conversation with this id.", code="unknown_conversation")
+
+
+def lock(conversation_id: str) -> Statement:
+    """Comes first in a transaction that changes a conversation's queue, so that such changes take turns."""
+    return Statement("SELECT 1 FROM conversations WHERE id = $1 FOR_UPDATE", (conversation_id,), no_conversation)
+
+
+def advance(conversation_id: str, head: Head, title: str | None, unless: type[Exception]) -> Statement:
+    return Statement(
+        """UPDATE conversations SET head = $2, last_agent = $3, asking = $4, model = $5, binding = $6,
+               session_start = $7, title = COALESCE($8, title), updated = NOW
+           WHERE id = $1 AND head + 1 = $2""",
+        (conversation_id, head.turn, head.last_agent, head.asking, head.model, head.binding, head.session_start, title),
+        unless,
+    )
+
+
+def set_variable(conversation_id: str, turn: int, name: str, value: str) -> list[Statement]:
+    return [
+        Statement(
+            """INSERT INTO past_variables (conversation_id, name, since, until, value)
+               SELECT conversation_id, name, since, $3, value FROM variables
+               WHERE conversation_id = $1 AND name = $2""",
+            (conversation_id, name, turn),
+        ),
+        Statement(
+            """INSERT INTO variables (conversation_id, name, since, value) VALUES ($1, $2, $3, $4)
+               ON CONFLICT (conversation_id, name) DO UPDATE SET since = excluded.since, value = excluded.value""",
+            (conversation_id, name, turn, value),
+        ),
+    ]
+
+
+def _summary(row: Row) -> ConversationSummary:
+    return ConversationSummary(
+        id=row["id"],
+        title=row["title"],
+        turns=row["head"],
+        last_agent=row["last_agent"],
+        model=row["model"],
+        updated_at=from_millis(row["updated"]),
+    )
+
+
+class Conversations:
+    def __init__(self, db: Driver) -> None:
+        self._db = db
+
+    async def get(self, conversation_id: str, owner: str) -> ConversationSummary:
+        sql = f"{_SUMMARY} WHERE id = $1 AND owner = $2"
+        if is_id(conversation_id) and (rows := await self._db.fetch(sql, conversation_id, owner)):
+            return _summary(rows[0])
+        raise no_conversation()
+
+    async def find(self, owner: str, key: str) -> str | None:
+        """The id of the owner's conversation with this key."""
+        sql = "SELECT id FROM conversations WHERE owner = $1 AND key_digest = $2"
+        rows = await self._db.fetch(sql, owner, digest(key))
+        return rows[0][0] if rows else None
+
+    async def page(self, owner: str, cursor: str | None, limit: int) -> ConversationPage:
+        """The latest first. One in which nothing was ever committed shows only while a run is under way."""
+        rows = await self._db.scan(
+            f"""{_SUMMARY} WHERE owner = $1 AND (updated, id) < ($2, $3)
+                    AND (head > 0 OR EXISTS (SELECT 1 FROM queue WHERE conversation_id = conversations.id))
+                ORDER BY updated DESC, id DESC LIMIT $4""",
+            owner,
+            *paging.start(cursor, limit, paging.LAST),
+            limit + 1,
+        )
+        found, more = paging.page(rows, limit, lambda row: (row["updated"], row["id"]))
+        return ConversationPage(conversations=[_summary(row) for row in found], next=more)
+
+    async def variables_set_after(self, conversation_id: str, turn: int) -> dict[str, str]:
+        sql = "SELECT name, value FROM variables WHERE conversation_id = $1 AND since > $2"
+        return dict(map(tuple, await self._db.scan(sql, conversation_id, turn)))
+
+    async def state(self, conversation_id: str, turn: int) -> ConversationState:
+        rows = await self._db.scan(
+            f"""SELECT name, since, value FROM variables WHERE conversation_id = $1 AND since <= $2 AND {_SHARED}
+                UNION ALL
+                SELECT past.name, past.since, past.value
+                FROM (SELECT name FROM variables WHERE conversation_id = $1 AND since > $2 AND {_SHARED}) AS later
+                CROSS JOIN past_variables AS past
+                WHERE past.conversation_id = $1 AND past.name = later.name AND past.since = (
+                    SELECT max(since) FROM past_variables
+                    WHERE conversation_id = $1 AND name = later.name AND since <= $2)
+                ORDER BY 1""",
+            conversation_id,
+            turn,
+        )
+        conv: dict[str, Any] = {name: orjson.loads(value) for name, _, value in rows}
+        return ConversationState(turn=turn, conv=conv, changed=[name for name, since, _ in rows if since == turn])

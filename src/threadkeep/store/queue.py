@@ -1,0 +1,150 @@
+"""The run queue: claims, leases and the progress of runs that have not finished."""
+
+from dataclasses import dataclass
+
+import orjson
+
+from threadkeep.core.records import RunRecord, ToolUse
+from threadkeep.core.text import to_json
+from threadkeep.store.conversations import HEAD_COLUMNS, Head
+from threadkeep.store.driver import Driver, Row, Statement
+from threadkeep.store.tickets import Ticket
+
+_COLUMNS = "id, conversation_id, running, cancelled, server, created, heard, progress, request"
+_FIRST = """NOT EXISTS (SELECT 1 FROM queue AS earlier
+    WHERE earlier.conversation_id = queue.conversation_id AND earlier.position < queue.position)"""
+_NEXT_SERVER = """(SELECT later.server FROM queue AS later
+    WHERE later.conversation_id = queue.conversation_id AND later.position > queue.position
+    ORDER BY later.position LIMIT 1)"""
+_FENCE = "id = $1 AND server = $2 AND running AND lease_until > NOW AND NOT cancelled"
+_HELD = "server = $1 AND (lease_until > NOW OR NOT running)"
+_PROGRESS = {"agent", "routed_by", "answered", "model", "usage"}
+
+
+class ClaimLost(Exception):
+    """The run may change nothing more: it was cancelled, its lease ran out, or its conversation was erased."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueuedRun:
+    ticket: Ticket
+    record: RunRecord
+    server: str
+    cancelled: bool
+
+
+def _read(row: Row) -> QueuedRun:
+    ticket = Ticket.load(row)
+    record = ticket.record()
+    if row["progress"]:
+        record = RunRecord.model_validate(vars(record) | orjson.loads(row["progress"]))
+    record.status = "running" if row["running"] else "waiting"
+    return QueuedRun(ticket, record, row["server"], bool(row["cancelled"]))
+
+
+class Queue:
+    def __init__(self, db: Driver, server: str, lease_seconds: float) -> None:
+        self._db = db
+        self.server = server
+        self.lease_millis = round(lease_seconds * 1000)
+
+    async def get(self, run_id: str) -> QueuedRun | None:
+        if not (rows := await self._db.fetch(f"SELECT {_COLUMNS} FROM queue WHERE id = $1", run_id)):
+            return None
+        queued = _read(rows[0])
+        if rows[0]["progress"]:
+            tools = await self._db.fetch("SELECT data FROM queue_tools WHERE run_id = $1 ORDER BY position", run_id)
+            queued.record.tool_calls = [ToolUse.model_validate_json(row[0]) for row in tools]
+        return queued
+
+    async def has(self, run_id: str) -> bool:
+        return bool(await self._db.fetch("SELECT 1 FROM queue WHERE id = $1", run_id))
+
+    async def ids_in(self, conversation_id: str) -> list[str]:
+        sql = "SELECT id FROM queue WHERE conversation_id = $1 ORDER BY position"
+        return [row[0] for row in await self._db.fetch(sql, conversation_id)]
+
+    async def ids_of(self, owner: str) -> list[str]:
+        sql = "SELECT id FROM queue WHERE (SELECT owner FROM conversations WHERE id = conversation_id) = $1"
+        return [row[0] for row in await self._db.scan(sql, owner)]
+
+    async def claim(self, ticket: Ticket) -> Head | None:
+        """Starts a waiting run if it is first in its conversation."""
+        claim = Statement(
+            f"""UPDATE queue SET running = TRUE, lease_until = NOW + $3
+                WHERE id = $1 AND server = $2 AND NOT cancelled AND {_FIRST}""",
+            (ticket.id, self.server, self.lease_millis),
+            ClaimLost,
+        )
+        head = Statement(f"SELECT {HEAD_COLUMNS} FROM conversations WHERE id = $1", (ticket.conversation_id,))
+        try:
+            # Durable, or a power cut could put a run that has begun back in line, to run a second time.
+            rows = await self._db.transact([claim, head])
+        except ClaimLost:
+            return None
+        return Head(*rows[1][0])
+
+    def progress(self, run: RunRecord) -> Statement:
+        """Saves how far a run has come, if it still has its claim."""
+        return Statement(
+            f"UPDATE queue SET progress = $3, question_id = $4 WHERE {_FENCE}",
+            (run.id, self.server, run.model_dump_json(include=_PROGRESS), run.answered),
+            ClaimLost,
+        )
+
+    @staticmethod
+    def tool_use(run: RunRecord, position: int) -> Statement:
+        return Statement(
+            """INSERT INTO queue_tools (run_id, position, data) VALUES ($1, $2, $3)
+               ON CONFLICT (run_id, position) DO UPDATE SET data = excluded.data""",
+            (run.id, position, to_json(run.tool_calls[position].model_dump())),
+        )
+
+    # Each way to leave the queue returns the server of the conversation's next run.
+
+    def leave_with_claim(self, run_id: str) -> Statement:
+        return Statement(f"DELETE FROM queue WHERE {_FENCE} RETURNING {_NEXT_SERVER}", (run_id, self.server), ClaimLost)
+
+    def leave(self, run_id: str) -> Statement:
+        sql = f"DELETE FROM queue WHERE id = $1 AND server = $2 RETURNING {_NEXT_SERVER}"
+        return Statement(sql, (run_id, self.server))
+
+    async def flag(self, run_id: str, *, cancelled: bool = False, watched: bool = False) -> None:
+        """Asks the server that has the run to stop it, or to share its events."""
+        sql = "UPDATE queue SET cancelled = cancelled OR $2, watched = watched OR $3 WHERE id = $1 RETURNING server"
+        for row in (await self._db.transact([Statement(sql, (run_id, cancelled, watched))], durable=cancelled))[0]:
+            await self._db.signal(row[0])
+
+    async def needing_attention(self) -> list[Row]:
+        """This server's runs that are cancelled, watched or free to start: rows of id and those three flags."""
+        return await self._db.fetch(
+            f"""SELECT id, cancelled, watched, NOT running AND {_FIRST} FROM queue
+                WHERE server = $1 AND (cancelled OR watched OR (NOT running AND {_FIRST}))""",
+            self.server,
+        )
+
+    async def renew(self) -> set[str]:
+        """Extends this server's leases, and returns the runs that it still holds. An expired claim stays lost."""
+        # A row that is locked is being finished, and must not hold up the rest.
+        renew = f"UPDATE queue SET lease_until = NOW + $2 WHERE id IN (SELECT id FROM queue WHERE {_HELD} SKIP_LOCKED)"
+        held = Statement(f"SELECT id FROM queue WHERE {_HELD}", (self.server,))
+        rows = await self._db.transact([Statement(renew, (self.server, self.lease_millis)), held], durable=False)
+        return {row[0] for row in rows[1]}
+
+    async def release(self) -> None:
+        """Gives up this server's runs, so that another may take them over at once."""
+        sql = "UPDATE queue SET server = '', lease_until = 0 WHERE server = $1"
+        await self._db.transact([Statement(sql, (self.server,))], durable=False)
+
+    async def take_over(self) -> list[str]:
+        """Takes the runs whose lease has expired, and returns all that this server now has.
+
+        A run that had started keeps its expired lease, so it can only fail.
+        """
+        abandoned = "FROM queue WHERE lease_until <= NOW AND server <> $1"
+        if await self._db.fetch(f"SELECT 1 {abandoned} LIMIT 1", self.server):
+            sql = f"""UPDATE queue SET server = $1, lease_until = CASE WHEN running THEN 0 ELSE NOW + $2 END
+                      WHERE id IN (SELECT id {abandoned} SKIP_LOCKED)"""
+            await self._db.transact([Statement(sql, (self.server, self.lease_millis))], bulk=True)
+        sql = "SELECT id FROM queue WHERE server = $1 ORDER BY position"
+        return [row[0] for row in await self._db.fetch(sql, self.server)]

@@ -1,0 +1,44 @@
+"""Settling a transaction whose connection was lost."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+
+from threadkeep.core.errors import Unavailable
+from threadkeep.store.driver import CommitUnknown, DiskFull, Driver, Row, Statement
+
+
+async def transact_until_known(
+    db: Driver,
+    statements: Sequence[Statement],
+    *,
+    durable: bool = True,
+    took_effect: Callable[[], Awaitable[object]],
+    seconds: float,
+    outlast_outage: bool = False,
+) -> list[list[Row]] | None:
+    """Runs a transaction that refuses to take effect twice. Returns None when a try that seemed lost had committed.
+
+    After a COMMIT with no reply it is run again. That waits for the first try's locks, so a refusal then, and a read,
+    show what happened. With `outlast_outage` it is also run again while the database is away.
+    """
+    deadline, uncertain = time.monotonic() + seconds, False
+    while True:
+        try:
+            try:
+                return await db.transact(statements, durable=durable)
+            except Exception as error:
+                if uncertain and not isinstance(error, Unavailable) and await took_effect():
+                    return None
+                raise
+        except Unavailable as error:
+            uncertain = uncertain or isinstance(error, CommitUnknown)
+            worth_retrying = uncertain or (outlast_outage and not isinstance(error, DiskFull))
+            if not worth_retrying or time.monotonic() > deadline:
+                if uncertain:
+                    raise CommitUnknown(
+                        "The database went away, and whether this request was stored is not known yet. Repeat it with "
+                        "the same Idempotency-Key, or look at the conversation."
+                    ) from None
+                raise
+        await asyncio.sleep(0.1)

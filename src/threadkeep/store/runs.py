@@ -1,0 +1,116 @@
+"""Finished runs, and the turns among them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from threadkeep.core.doors import Order
+from threadkeep.core.records import RunRecord, Turn, TurnPage
+from threadkeep.core.text import made_at, to_json
+from threadkeep.store import paging
+from threadkeep.store.driver import Driver, Row, Statement
+from threadkeep.store.histories import Exchange, dump_messages
+
+_COLUMNS = """id, conversation_id, turn, owner, author, status, agent, routed_by, model, error_code, input_tokens,
+    output_tokens, cached_tokens, cost, duration_ms, message, answer, details"""
+_DETAILS = ("question", "hint", "error", "attachments", "answered", "tied", "fresh_session", "tool_calls")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRun:
+    record: RunRecord
+    owner: str
+    from_outside: bool
+    """Its author answered a question in a conversation that is not theirs."""
+    place: int
+    """The turn that it was, or would have been."""
+
+
+def insert(
+    run: RunRecord,
+    *,
+    from_outside: bool,
+    history: str | None = None,
+    exchange: Exchange | None = None,
+    unless: Callable[[], Exception],
+) -> Statement:
+    """Stores a run that has left the queue, once."""
+    given = {name for name in _DETAILS if getattr(run, name)}
+    details: dict[str, Any] = run.model_dump(mode="json", include=given) if given else {}
+    if run.matches:
+        details["matches"] = [(match.agent, round(match.score, 4)) for match in run.matches]
+    if from_outside:
+        details["from_outside"] = True
+    if exchange and exchange.speaker:
+        details["speaker"] = exchange.speaker
+    usage = run.usage
+    return Statement(
+        f"""INSERT INTO runs ({_COLUMNS}, history, steps)
+            SELECT $1, id, COALESCE($3, head + 1), owner, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
+                $17, $18, $19
+            FROM conversations WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE queue.id = $1)
+            ON CONFLICT DO NOTHING""",
+        (
+            *(run.id, run.conversation_id, run.turn, run.author, run.status, run.agent, run.routed_by, run.model),
+            run.error.code if run.error else None,
+            *(usage.input_tokens, usage.output_tokens, usage.cached_tokens, usage.cost, run.duration_ms, run.message),
+            run.question.text if run.question else run.answer,
+            to_json(details) if details else None,
+            history,
+            to_json(dump_messages(exchange.steps)) if history and exchange and exchange.steps else None,
+        ),
+        unless,
+    )
+
+
+class Runs:
+    def __init__(self, db: Driver, descriptions: Mapping[str, str]) -> None:
+        self._db = db
+        self._descriptions = descriptions
+
+    def _read(self, row: Row) -> StoredRun:
+        fields = dict(row) | (orjson.loads(row["details"]) if row["details"] else {})
+        fields["usage"] = {name: row[name] for name in ("input_tokens", "output_tokens", "cached_tokens", "cost")}
+        fields["created_at"] = made_at(row["id"])
+        fields["matches"] = [
+            {"agent": agent, "score": score, "description": self._descriptions.get(agent, "")}
+            for agent, score in fields.get("matches", ())
+        ]
+        if row["status"] != "ended":
+            fields["answer"] = None
+        if row["status"] not in ("ended", "asked"):
+            fields["turn"] = None
+        return StoredRun(RunRecord.model_validate(fields), row["owner"], "from_outside" in fields, row["turn"])
+
+    async def get(self, run_id: str) -> StoredRun | None:
+        rows = await self._db.fetch(f"SELECT {_COLUMNS} FROM runs WHERE id = $1", run_id)
+        return self._read(rows[0]) if rows else None
+
+    async def of_owner(self, owner: str, before: str, limit: int) -> list[StoredRun]:
+        sql = f"SELECT {_COLUMNS} FROM runs WHERE owner = $1 AND id < $2 ORDER BY id DESC LIMIT $3"
+        return [self._read(row) for row in await self._db.scan(sql, owner, before, limit)]
+
+    async def of_conversation(self, conversation_id: str, before: paging.Key, limit: int) -> list[StoredRun]:
+        sql = f"""SELECT {_COLUMNS} FROM runs WHERE conversation_id = $1 AND turn <= $2 AND (turn < $2 OR id < $3)
+                  ORDER BY turn DESC, id DESC LIMIT $4"""
+        return [self._read(row) for row in await self._db.scan(sql, conversation_id, *before, limit)]
+
+    async def turns(self, conversation_id: str, cursor: str | None, limit: int, order: Order) -> TurnPage:
+        beyond, direction, edge = (">", "ASC", paging.FIRST) if order == "oldest" else ("<", "DESC", paging.LAST)
+        rows = await self._db.scan(
+            f"""SELECT {_COLUMNS} FROM runs
+                WHERE conversation_id = $1 AND turn {beyond} $2 AND status IN ('ended', 'asked')
+                ORDER BY turn {direction} LIMIT $3""",
+            conversation_id,
+            paging.start(cursor, limit, edge)[0],
+            limit + 1,
+        )
+        found, more = paging.page(rows, limit, lambda row: (row["turn"], ""))
+        return TurnPage(turns=[self._turn(row) for row in found], next=more)
+
+    def _turn(self, row: Row) -> Turn:
+        run = self._read(row).record
+        own = {"number": run.turn, "run_id": run.id, "answer": row["answer"]}
+        return Turn.model_validate(vars(run) | own | {"question_id": run.question.id if run.question else None})
