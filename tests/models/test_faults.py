@@ -75,6 +75,12 @@ async def test_a_dropped_response_that_was_not_streamed_is_asked_for_again(serve
     assert (await ask(connect(server.model(provider)))).message.text == "Whole."
 
 
+async def test_a_connection_that_the_server_closed_costs_no_retry(server, connect, provider, streamed):
+    server.script("First.", Say(cut="close"), "Second.")
+    model = connect(server.model(provider, retries=0))
+    assert [(await ask(model, streamed=streamed)).message.text for _ in range(2)] == ["First.", "Second."]
+
+
 @pytest.mark.parametrize("step", [Say(hold=Hold()), Say(LONG, cut="hang")])
 async def test_silence_times_out(server, connect, provider, streamed, step):
     server.script(step)

@@ -38,7 +38,8 @@ class Say:
     stop: str | None = None
     """"length" or "refusal"."""
     cut: str | None = None
-    """Stop halfway: "drop" the connection, "end" the response cleanly, send an "error" event, or "hang"."""
+    """Stop halfway: "drop" the connection, "end" the response cleanly, send an "error" event, or "hang".
+    "close" closes the connection before any response."""
     hold: "Hold | None" = None
 
 
@@ -206,9 +207,11 @@ class ModelServer:
             say.hold.waiting += 1
             while not say.hold.released:
                 await asyncio.sleep(0.05)
+        if say.cut == "close":
+            http.transport.close()
         whole, events = model_wire.reply(request, say, self._signer, self._cache)
         streamed = request.body.get("stream")
-        if not streamed and not say.cut:
+        if say.cut == "close" or not (streamed or say.cut):
             return web.json_response(whole)
         text = json.dumps(whole)
         chunks = events if streamed else [text[: len(text) // 2], text[len(text) // 2 :]]

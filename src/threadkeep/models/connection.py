@@ -53,7 +53,7 @@ class Connection:
         self._client = Client(
             api_key=key,
             base_url=settings.endpoint,
-            http_client=self.sdk.DefaultAioHttpClient(
+            http_client=_resending(self.sdk.DefaultAioHttpClient)(
                 # To aiohttp, 0 is no limit. Running turns are limited elsewhere, and a pool would only queue them.
                 limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
                 follow_redirects=False,
@@ -89,3 +89,21 @@ async def _give_up_long_waits(response: Any) -> None:
         with suppress(ValueError):
             if float(response.headers.get("retry-after", 0)) > LONGEST_WAIT_SECONDS:
                 response.headers["x-should-retry"] = "false"
+
+
+def _resending(http_client: Any) -> Any:
+    import aiohttp
+    import httpx2
+
+    class Resending(http_client):  # type: ignore[misc]
+        async def send(self, request: httpx2.Request, **options: Any) -> Any:
+            """A kept connection may have just been closed, as llama.cpp does after each stream. That needs no wait."""
+            try:
+                return await super().send(request, **options)
+            except httpx2.TransportError as error:
+                closed = isinstance(error.__cause__, aiohttp.ServerDisconnectedError | aiohttp.ClientOSError)
+                if not closed or isinstance(error.__cause__, aiohttp.ClientConnectorError):
+                    raise
+            return await super().send(request, **options)
+
+    return Resending
