@@ -3,7 +3,8 @@
 import hashlib
 import re
 import threading
-from functools import cache, lru_cache
+from collections import Counter
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from threadkeep.core.errors import ProjectError, Unavailable
+from threadkeep.search.text import script
 
 Floats = NDArray[np.float32]
 
 TOKENIZER = "tokenizer.json"
 MODELS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 MAX_TOKENS = 128
+TOKENS_OF_A_KNOWN_SCRIPT = 600
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _loading = threading.Lock()
@@ -31,6 +34,8 @@ class Encoder:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
+        if unknown := set(self._inputs) - {"input_ids", "attention_mask", "token_type_ids"}:
+            raise ValueError(f"it takes {', '.join(sorted(unknown))}")
         self._output = [self._session.get_outputs()[0].name]
         spec = Tokenizer.from_file(tokenizer)
         spec.padding, spec.truncation = None, Truncation(MAX_TOKENS)
@@ -38,7 +43,15 @@ class Encoder:
         self.fingerprint = _digest(tokenizer, model)
         # For agents' texts only: projects in one process share them, and users' requests are never kept.
         self.encode_example = lru_cache(maxsize=4096)(self.encode)
-        self.size = len(self.encode("size"))
+
+    def reads(self, char: str) -> bool:
+        """Whether it has a real vocabulary in this character's script, and not only a few letters."""
+        return char < "\u0250" or self._tokens_by_script[script(char)] >= TOKENS_OF_A_KNOWN_SCRIPT
+
+    @cached_property
+    def _tokens_by_script(self) -> Counter[str]:
+        tokens = (self._tokenizer.decode([token]) for token in self._tokenizer.get_vocab().values())
+        return Counter(script(token[-1]) for token in tokens if token)
 
     def encode(self, text: str) -> Floats:
         """One text at a time: in a quantized model, a text's vector would depend on the rest of its batch."""
@@ -80,26 +93,26 @@ def _in_folder(folder: Path) -> tuple[Path, Path]:
 @cache
 def _from_hub(name: str) -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    problem: Exception | None = None
+    quantized, full = MODELS[:2]
     try:
-        for file in MODELS:
+        for file in (quantized, full):
             tokenizer, model = try_to_load_from_cache(name, TOKENIZER), try_to_load_from_cache(name, file)
             if isinstance(tokenizer, str) and isinstance(model, str):
                 return Path(tokenizer), Path(model)
         tokenizer = hf_hub_download(name, TOKENIZER)
-        for file in MODELS:
-            try:
-                return Path(tokenizer), Path(hf_hub_download(name, file))
-            except Exception as error:
-                problem = problem or error
-    except Exception as error:
-        problem = error
-    raise Unavailable(
-        f"Cannot download the search encoder {name!r} ({type(problem).__name__}). Check the name and the network, or "
-        f"set search.encoder to a folder that holds {TOKENIZER} and model.onnx.",
-        code="encoder_unavailable",
-    ) from problem
+        try:
+            return Path(tokenizer), Path(hf_hub_download(name, quantized))
+        except RemoteEntryNotFoundError:
+            return Path(tokenizer), Path(hf_hub_download(name, full))
+    except Exception as error:  # The hub's client raises its own errors, its HTTP library's and the system's.
+        raise Unavailable(
+            f"search.encoder: {name!r} is not a folder, and it cannot be downloaded from the Hugging Face hub "
+            f"({type(error).__name__}). Check the name and the network, or name a folder that holds {TOKENIZER} and "
+            "model.onnx.",
+            code="encoder_unavailable",
+        ) from error
 
 
 def _digest(*files: Path) -> str:

@@ -1,36 +1,180 @@
-"""Scores agents for a request by kernel ridge regression over the nearest agents' texts."""
+"""Scores agents for a text.
 
+The agents whose texts are nearest on average make a shortlist. Kernel ridge regression over their texts, and over
+the nearest stock texts (follow-ups and off-topic requests), then shares the text out among them. Nothing is learned
+from the catalogue as a whole, so a search among some agents gives what it would if the others did not exist.
+"""
+
+import threading
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from threadkeep.search.encoder import Encoder
-from threadkeep.search.records import Entry
-from threadkeep.search.vectors import encode_all
+from threadkeep.core.errors import Unavailable
+from threadkeep.core.text import storable
+from threadkeep.search.cache import VectorCache
+from threadkeep.search.encoder import Encoder, Floats
+from threadkeep.search.features import VERSION, Features, Packed, Vectors, meanings, unit, unpack
+from threadkeep.search.records import Candidate, Entry
+from threadkeep.search.text import sentences, spoken
 
-GENERIC = (
-    "yes|no|ok|yes please|no thanks|thanks|maybe|hmm|x|why?|the second one|the first one|7pm works|make it shorter|"
-    "tell me more|that's all|sounds good|what else?|how much is it?|tomorrow|2|John Smith|what is the capital of Peru?"
-).split("|")
+Places = NDArray[np.intp]
+
+SHORTLIST = 10
+TEXTS_PER_AGENT = 24
+STOCK_TEXTS = 32
+SHARPNESS = 2.5
+SPELLING_WEIGHT = 0.35
+RIDGE = 0.1
+NAME_WEIGHT = 0.5
+# A stock text that is this like one of an agent's is that agent's business, and is left out.
+SAME_AS_FOLLOW_UP = 0.8
+SAME_AS_OFF_TOPIC = 0.55
+# In a huge catalogue no request is off topic, and chance would otherwise set the bar out of reach.
+HIGHEST_CHANCE = 0.45
+ENOUGH_EXAMPLES = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    candidates: list[Candidate]
+    """Best first."""
+    follow_up: float
+    """How much of the text the stock follow-ups account for: about 0 to 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Scope:
+    agents: Places
+    bar: float
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry], encoder: Encoder, cache: Path) -> None:
-        self.entries, self.encoder = entries, encoder
-        texts = [[entry.description or entry.name, *entry.examples] for entry in entries] + [GENERIC]
-        vectors = encode_all([text for group in texts for text in group], encoder, cache)
-        self.groups = np.split(vectors, np.cumsum([len(group) for group in texts])[:-1])
-        self.centres = np.array([group.mean(0) / np.linalg.norm(group.mean(0)) for group in self.groups])
+    def __init__(self, entries: Sequence[Entry], encoder: Encoder, folder: Path, closed: threading.Event) -> None:
+        self.entries = sorted(entries, key=lambda entry: entry.name)
+        self.texts = [_texts(entry) for entry in self.entries]
+        follow_ups, off_topic = _stock("follow_ups.txt"), _stock("off_topic.txt")
 
-    def rank(self, text: str, among: frozenset[str] | None) -> tuple[list[tuple[Entry, float]], float]:
-        query = self.encoder.encode(text)
-        order = np.argsort(-(self.centres[:-1] @ query))
-        near = [i for i in order if among is None or self.entries[i].name in among][:10]
-        groups = [self.groups[i] for i in [*near, -1]]
-        rows = np.concatenate(groups)
-        kernel = np.exp(2 * (rows @ rows.T - 1)) + 0.1 * np.eye(len(rows))
-        weights = np.linalg.solve(kernel, np.exp(2 * (rows @ query - 1)))
-        scores = np.add.reduceat(weights, np.cumsum([0, *map(len, groups)])[:-1])
-        ranked = [(self.entries[i], float(score)) for i, score in zip(near, scores, strict=False)]
-        return sorted(ranked, key=lambda pair: -pair[1]), float(scores[-1])
+        cache = VectorCache(folder / f"vectors-{encoder.fingerprint}-{VERSION}.sqlite")
+        unrelated = cache.fetch("raw", off_topic, lambda text: encoder.encode_example(text).tobytes())
+        self._features = Features(encoder, np.frombuffer(unrelated, np.float32).reshape(len(off_topic), -1))
+
+        def pack(text: str) -> bytes:
+            if closed.is_set():
+                raise Unavailable("Search was closed while it was starting.")
+            return self._features.pack(text, remember=True).tobytes()
+
+        texts = [*follow_ups, *off_topic, *(text for group in self.texts for text in group)]
+        self._rows: Packed = np.frombuffer(cache.fetch("packed", texts, pack), np.int8).reshape(len(texts), -1)
+        cache.prune()
+
+        self._follow_ups = len(follow_ups)
+        self._stock = meanings(self._rows[: len(follow_ups) + len(off_topic)])
+        self._starts = np.cumsum([len(self._stock), *map(len, self.texts)])
+        self._examples = np.array([len(set(entry.examples)) for entry in self.entries], dtype=np.float32)
+        self.lift = lift(self._examples)
+        self.centres = np.zeros((len(self.entries), self._stock.shape[1]), dtype=np.float32)
+        self._familiarity = []
+        for agent, entry in enumerate(self.entries):
+            _, self.centres[agent], alike = self.profile(agent)
+            self._familiarity.append(alike[[text in entry.examples for text in self.texts[agent]]])
+        self._chance = self.centres @ self._stock[self._follow_ups :].T
+        self._scope = lru_cache(maxsize=256)(self._measure)
+
+    def profile(self, agent: int) -> tuple[Floats, Floats, Floats]:
+        """The meaning of each of an agent's texts, their centre, and how like the rest of them each one is."""
+        own = meanings(self._rows[self._starts[agent] : self._starts[agent + 1]])
+        weighted = own.copy()
+        weighted[0] *= NAME_WEIGHT
+        total = weighted.sum(axis=0)
+        return own, unit(total), (unit(total - weighted) * own).sum(axis=1)
+
+    def rank(self, text: str, among: frozenset[str] | None) -> Ranking:
+        scope = self._scope(among)
+        if not len(scope.agents):
+            return Ranking([], 0)
+        query = unpack(self._features.pack(text))
+        likeness = self.centres @ query.meaning
+        agents = scope.agents[_largest((likeness * self.lift)[scope.agents], SHORTLIST)]
+        groups = [self._nearest_rows(agent, query) for agent in agents]
+        starts = np.cumsum([0, *map(len, groups)])
+        stock = _largest(self._stock @ query.meaning, STOCK_TEXTS)
+        is_follow_up = stock < self._follow_ups
+        rows = unpack(self._rows[np.concatenate([*groups, stock])])
+        weights, nearness = _ridge(rows, query, np.where(is_follow_up, SAME_AS_FOLLOW_UP, SAME_AS_OFF_TOPIC))
+
+        shares = np.add.reduceat(weights[: starts[-1]], starts[:-1])
+        examples, likeness = self._examples[agents], likeness[agents]
+        # Regression needs examples to learn from. With few of them, plain likeness is the better guide.
+        trust = 1.3 * (examples.mean() + 1.5) / (examples.mean() + 3)
+        scores = (trust * shares + likeness) / (1 + trust) * self.lift[agents]
+        # Agents that resemble each other split their share, so whether any of them fits is judged by the sum.
+        closeness = 0.7 * likeness + 0.3 * shares.sum()
+        needed = scope.bar * (0.78 + 0.26 * examples / (examples + 2))
+
+        candidates = []
+        for place in np.argsort(-scores, kind="stable"):
+            agent = agents[place]
+            nearest = groups[place][np.argsort(-nearness[starts[place] : starts[place + 1]])[:3]] - self._starts[agent]
+            entry, texts = self.entries[agent], tuple(self.texts[agent][row] for row in nearest)
+            numbers = float(scores[place]), float(closeness[place]), float(needed[place])
+            candidates.append(Candidate(entry.name, entry.description, *numbers, texts))
+        return Ranking(candidates, float(weights[starts[-1] :][is_follow_up].sum()))
+
+    def _nearest_rows(self, agent: int, query: Vectors) -> Places:
+        rows = np.arange(self._starts[agent], self._starts[agent + 1])
+        if len(rows) <= TEXTS_PER_AGENT:
+            return rows
+        return rows[_largest(meanings(self._rows[rows]) @ query.meaning, TEXTS_PER_AGENT)]
+
+    def _measure(self, among: frozenset[str] | None) -> _Scope:
+        """The bar for a real match: above most off-topic requests, and higher if the examples show there is room."""
+        agents = np.flatnonzero([among is None or entry.name in among for entry in self.entries])
+        if not len(agents):
+            return _Scope(agents, 0)
+        bar = 1.11 * min(float(np.quantile(self._chance[agents].max(axis=0), 0.85)), HIGHEST_CHANCE)
+        familiarity = np.concatenate([self._familiarity[agent] for agent in agents])
+        if len(familiarity) >= ENOUGH_EXAMPLES:
+            bar = max(bar, 0.8 * min(float(np.quantile(familiarity, 0.05)), 0.5))
+        return _Scope(agents, bar)
+
+
+def lift(examples: Floats) -> Floats:
+    """Requests are less like a description than like other requests. This evens out agents with few examples."""
+    return 1 + 1.4 / (examples + 2)
+
+
+def _ridge(rows: Vectors, query: Vectors, stock_limits: NDArray[np.float64]) -> tuple[Floats, Floats]:
+    """The weights that best rebuild the query from the rows, and its nearness to each. The stock texts come last."""
+    alike = rows.meaning @ rows.meaning.T
+    own = len(alike) - len(stock_limits)
+    noise = np.full(len(alike), RIDGE, dtype=np.float32)
+    noise[own:][alike[own:, :own].max(axis=1) >= stock_limits] = 1e6
+    kernel = _kernel(alike, rows.spelling @ rows.spelling.T) + np.diag(noise)
+    nearness = _kernel(rows.meaning @ query.meaning, rows.spelling @ query.spelling)
+    return np.linalg.solve(kernel, nearness).astype(np.float32), nearness
+
+
+def _kernel(meaning: Floats, spelling: Floats) -> Floats:
+    return np.exp(SHARPNESS * (meaning - 1)) + SPELLING_WEIGHT * spelling
+
+
+def _largest(values: Floats, count: int) -> Places:
+    return np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])
+
+
+def _texts(entry: Entry) -> list[str]:
+    """Its name first, then its description, whole and by sentence, then its examples."""
+    description = " ".join(entry.description.split())
+    texts = (storable(text) for text in (description, *sentences(description), *entry.examples) if text.strip())
+    return list(dict.fromkeys([spoken(storable(entry.name)), *texts]))
+
+
+def _stock(name: str) -> list[str]:
+    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]

@@ -23,3 +23,39 @@ class Decision:
     routed_by: Literal["search", "follow_up"] | None
     matches: list[Match] = field(default_factory=list)
     tied: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An agent that was weighed for a message. It is a real match only if `closeness` reaches `needed`."""
+
+    agent: str
+    description: str
+    score: float
+    closeness: float
+    needed: float
+    examples: tuple[str, ...] = ()
+    """Its texts that are most like the message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    decision: Decision
+    reason: str
+    candidates: list[Candidate]
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    """Texts of `agent` that are more like `other` than like the rest of its own."""
+
+    agent: str
+    other: str
+    texts: tuple[str, ...]
+
+    def __str__(self) -> str:
+        quoted = ", ".join(f'"{text[:80]}"' for text in self.texts[:3])
+        return (
+            f"{self.other} may take requests meant for {self.agent}, such as {quoted}. Add examples like these to "
+            f"{self.agent}, with the words that tell the two apart. If no words do, merge the two agents."
+        )

@@ -1,31 +1,48 @@
 """Search for async callers: all work happens off the event loop."""
 
 import asyncio
+import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from threadkeep.core.records import Match, SearchResult
+from threadkeep.core.records import SearchResult
 from threadkeep.core.settings.search import SearchSettings
-from threadkeep.core.text import storable
-from threadkeep.search.records import Decision, Entry
+from threadkeep.search.records import Decision, Entry, Explanation, Overlap
 
 if TYPE_CHECKING:
     from threadkeep.search.index import Index
 
+T = TypeVar("T")
+
 
 class Router:
+    """`root` is where a relative encoder folder is looked for; `cache` is a folder for the agents' vectors.
+
+    `among` names the agents that may be picked. The others have no effect on any result.
+    """
+
     def __init__(self, entries: Iterable[Entry], settings: SearchSettings, *, root: Path, cache: Path) -> None:
         self._entries, self._settings, self._root, self._cache = list(entries), settings, root, cache
         self._index: Index | None = None
         self._building = threading.Lock()
+        self._closed = threading.Event()
+        self._threads: ThreadPoolExecutor | None = None
 
     async def start(self) -> None:
-        await asyncio.to_thread(self._ready)
+        """Build or load the index. The other methods do so on first use, and a failed start can be tried again."""
+        await self._run(lambda index: None)
 
     async def aclose(self) -> None:
-        self._index = None
+        """Stop a build that is under way, and free the threads and the index."""
+        threads, self._threads = self._threads, None
+        if threads:
+            self._closed.set()
+            await asyncio.to_thread(threads.shutdown)
+            self._index = None
+            self._closed.clear()
 
     async def search(
         self,
@@ -35,27 +52,56 @@ class Router:
         last_agent: str | None = None,
         limit: int | None = None,
     ) -> SearchResult:
-        matches, real = await asyncio.to_thread(self._rank, query, among)
-        return SearchResult(matches=matches[:real][: limit or self._settings.matches])
+        """The real matches, best first. With `last_agent`, a follow-up has none."""
+        decision = (await self._decide(query, among, last_agent, limit)).decision
+        return SearchResult(matches=decision.matches if decision.routed_by == "search" else [], tied=decision.tied)
 
     async def route(self, message: str, *, among: frozenset[str] | None, last_agent: str | None) -> Decision:
-        if last_agent and not self._settings.follow_ups:
-            return Decision(last_agent, "follow_up")
-        matches, real = await asyncio.to_thread(self._rank, message, among)
-        if real:
-            return Decision(matches[0].agent, "search", matches[:real][: self._settings.matches])
-        return Decision(last_agent, "follow_up" if last_agent else None, matches[: self._settings.matches])
+        return (await self.explain(message, among=among, last_agent=last_agent)).decision
 
-    def _rank(self, text: str, among: frozenset[str] | None) -> tuple[list[Match], int]:
-        ranked, generic = self._ready().rank(storable(text[:2000]), among)
-        matches = [Match(agent=e.name, description=e.description, score=round(score, 3)) for e, score in ranked]
-        return matches, sum(match.score > max(0.22, generic * 0.6) for match in matches)
+    async def explain(
+        self, message: str, *, among: frozenset[str] | None = None, last_agent: str | None = None
+    ) -> Explanation:
+        """What `route` decides, and why."""
+        if last_agent and not self._settings.follow_ups:
+            return Explanation(Decision(last_agent, "follow_up"), "search.follow_ups is off.", [])
+        return await self._decide(message, among, last_agent, None)
+
+    async def overlaps(self) -> list[Overlap]:
+        def find(index: "Index") -> list[Overlap]:
+            from threadkeep.search.overlap import find_overlaps
+
+            return find_overlaps(index)
+
+        return await self._run(find)
+
+    async def _decide(
+        self, text: str, among: frozenset[str] | None, last_agent: str | None, limit: int | None
+    ) -> Explanation:
+        def work(index: "Index") -> Explanation:
+            from threadkeep.search.rule import decide
+
+            return decide(
+                text,
+                lambda reading: index.rank(reading, among),
+                last_agent=last_agent,
+                strictness=self._settings.strictness,
+                limit=limit or self._settings.matches,
+            )
+
+        return await self._run(work)
+
+    async def _run(self, work: "Callable[[Index], T]") -> T:
+        # Threads of its own, so that agents that block the loop's threads cannot hold up routing.
+        self._threads = self._threads or ThreadPoolExecutor(min(4, os.cpu_count() or 1), "threadkeep-search")
+        return await asyncio.get_running_loop().run_in_executor(self._threads, lambda: work(self._ready()))
 
     def _ready(self) -> "Index":
-        from threadkeep.search.encoder import load_encoder
-        from threadkeep.search.index import Index
-
         with self._building:
             if self._index is None:
-                self._index = Index(self._entries, load_encoder(self._settings.encoder, self._root), self._cache)
+                from threadkeep.search.encoder import load_encoder
+                from threadkeep.search.index import Index
+
+                encoder = load_encoder(self._settings.encoder, self._root)
+                self._index = Index(self._entries, encoder, self._cache, self._closed)
             return self._index

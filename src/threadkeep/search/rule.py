@@ -1,0 +1,96 @@
+"""Turns scores into a decision: match or refuse, and stay or switch."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from threadkeep.core.records import Match
+from threadkeep.core.text import storable
+from threadkeep.search.features import MAX_CHARACTERS
+from threadkeep.search.index import Ranking
+from threadkeep.search.records import Candidate, Decision, Explanation
+from threadkeep.search.text import sentences, words
+
+PASTE_LENGTH = 300
+TIE = 0.9
+RUNNER_UP = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class _Verdict:
+    candidates: list[Candidate]
+    chosen: Candidate | None
+    reason: str
+
+
+def decide(
+    message: str, rank: Callable[[str], Ranking], *, last_agent: str | None, strictness: float, limit: int
+) -> Explanation:
+    verdicts = [_judge(text, rank, last_agent, strictness) for text in _readings(message, last_agent)]
+    verdict = max(verdicts, key=lambda verdict: verdict.chosen.score if verdict.chosen else -math.inf)
+    candidates, chosen = verdict.candidates, verdict.chosen
+    if chosen is None:
+        decision = Decision(last_agent, "follow_up" if last_agent else None, _matches(candidates[:limit]))
+    else:
+        others = candidates[candidates.index(chosen) + 1 :]
+        others = [other for other in others if _is_close(other) and other.score >= RUNNER_UP * chosen.score]
+        tied = not last_agent and limit > 1 and bool(others) and others[0].score >= TIE * chosen.score
+        decision = Decision(chosen.agent, "search", _matches([chosen, *others][:limit]), tied)
+    shown = [replace(candidate, score=_shown(candidate.score)) for candidate in candidates]
+    return Explanation(decision, verdict.reason, shown)
+
+
+def _readings(message: str, last_agent: str | None) -> list[str]:
+    """The message, and the parts of it where a request may hide.
+
+    People close one subject before they open the next ("No room, thanks. Find me a taxi."), and they put a request
+    before or after what they paste.
+    """
+    message = message.strip()
+    head, tail = storable(message[:MAX_CHARACTERS]), storable(message[-MAX_CHARACTERS:])
+    readings = [head]
+    is_paste = len(message) > MAX_CHARACTERS or (len(message) > PASTE_LENGTH and "\n" in message)
+    if is_paste:
+        readings += sentences(head)[:1]
+    if is_paste or last_agent:
+        readings += sentences(tail)[-1:]
+    return list(dict.fromkeys(readings))
+
+
+def _judge(text: str, rank: Callable[[str], Ranking], last_agent: str | None, strictness: float) -> _Verdict:
+    length = len(words(text))
+    if not length:
+        return _Verdict([], None, "The message has no words.")
+    ranking = rank(text)
+    if not ranking.candidates:
+        return _Verdict([], None, "There is no agent to search.")
+    candidates = [replace(candidate, needed=candidate.needed * strictness) for candidate in ranking.candidates]
+    best = candidates[0]
+    if not _is_close(best):
+        return _Verdict(candidates, None, f"The nearest agent, {best.agent}, is not close enough.")
+    if not last_agent:
+        return _Verdict(candidates, best, f"{best.agent} is the best match.")
+
+    # In a conversation, a match must also outweigh the message's likeness to a follow-up, which counts for more in
+    # a message of a word or two. Where chance scores are high, it must do so by more.
+    doubt = (0.5 + 0.3 / length) * ranking.follow_up + 0.5 * (ranking.candidates[0].needed - 0.3)
+    if best.score <= doubt:
+        return _Verdict(candidates, None, "The message reads as a follow-up.")
+    last = next((candidate for candidate in candidates if candidate.agent == last_agent), None)
+    if last is None or last is best or best.score - doubt > last.score - 0.1:
+        return _Verdict(candidates, best, f"The message is a request for {best.agent}.")
+    reason = f"{best.agent} is not far enough ahead of {last_agent} to take over."
+    return _Verdict(candidates, last if _is_close(last) and last.score > doubt else None, reason)
+
+
+def _is_close(candidate: Candidate) -> bool:
+    return candidate.needed <= 0 or candidate.closeness >= candidate.needed
+
+
+def _matches(candidates: list[Candidate]) -> list[Match]:
+    return [Match(agent=each.agent, description=each.description, score=_shown(each.score)) for each in candidates]
+
+
+def _shown(score: float) -> float:
+    """From 0 to 1, in the same order."""
+    return round(math.tanh(1.5 * max(score, 0)), 3)
