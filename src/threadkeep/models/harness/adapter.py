@@ -68,6 +68,8 @@ class Adapter(ABC):
     """The npm package, at the version that is tested."""
     keep: ClassVar[tuple[str, ...]]
     """Patterns for the files of the home folder that make up a session. All others go when the run ends."""
+    hide: ClassVar[tuple[str, ...]] = ()
+    """Names in the working folder that the CLI would take settings or code from, whatever it is told."""
     media: ClassVar[tuple[Media, ...]] = ("image", "pdf")
 
     def __init__(self, job: Job) -> None:

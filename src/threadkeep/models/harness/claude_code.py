@@ -31,6 +31,10 @@ class ClaudeCode(Adapter):
     keep = (".claude/projects/*.jsonl", ".claude/projects/*/tool-results/*")
 
     _gap = ""
+    _step = ""
+    """The text of the model's latest response."""
+    _begun = ""
+    """The start of an answer that reached the output limit. The result holds only the rest."""
 
     def launch(self) -> Launch:
         job, settings = self.job, self.job.settings
@@ -78,17 +82,22 @@ class ClaudeCode(Adapter):
         match event:
             case {"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": str(text)}}}:
                 yield self._gap + text
-                self._gap, self.answer = "", text
-            case {"type": "stream_event", "event": {"type": "message_start"}} if self.answer:
-                self._gap = "\n\n"
+                self._gap, self._step = "", self._step + text
+            case {"type": "stream_event", "event": {"delta": {"stop_reason": "max_tokens"}}}:
+                self._begun, self._step = self._begun + self._step, ""
+            case {"type": "stream_event", "event": {"delta": {"stop_reason": "tool_use"}}}:
+                self._begun = ""
+            case {"type": "stream_event", "event": {"type": "message_start"}} if self._step:
+                self._gap, self._step = "\n\n", ""
             case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
                 yield from filter(None, map(_tool_event, blocks))
             case {"type": "result"}:
                 self.session_id, self.finished = event.get("session_id"), True
-                self.answer = str(event.get("result") or "")
+                result = str(event.get("result") or "")
+                self.answer = self._begun + (self._step or result)
                 # The subtype can say "success" beside an error.
                 if event.get("is_error"):
-                    self.error = self.answer or str(event.get("errors") or event.get("subtype"))
+                    self.error = result or str(event.get("errors") or event.get("subtype"))
 
 
 def _tool_event(block: Any) -> Event | None:

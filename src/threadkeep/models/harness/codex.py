@@ -22,6 +22,7 @@ class Codex(Adapter):
     program = "codex"
     package = "@openai/codex@0.177.4"
     keep = (".codex/sessions/*",)
+    hide = (".agents", ".codex")
     media = ("image",)
 
     @classmethod

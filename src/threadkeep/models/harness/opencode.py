@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from threadkeep.core.messages import ToolCall
+from threadkeep.models.api import CUT_NOTICE
 from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
 from threadkeep.models.harness.sandbox import PATH
 from threadkeep.models.wire import Json, dumps
@@ -21,6 +22,7 @@ class OpenCode(Adapter):
     program = "opencode"
     package = "opencode-ai@1.19.5"
     keep = (_DATABASE, f"{_DATABASE}-wal")
+    hide = (".opencode", "opencode.json", "opencode.jsonc")
 
     def launch(self) -> Launch:
         job, settings = self.job, self.job.settings
@@ -37,11 +39,14 @@ class OpenCode(Adapter):
             },
             "modalities": {"input": ["text", *settings.media], "output": ["text"]},
         }
-        provider = {
+        provider: Json = {
             "npm": f"@ai-sdk/{self._sdk()}",
             "options": {"baseURL": f"{job.url}/v1", "apiKey": job.token},
             "models": {settings.model: model},
         }
+        if settings.provider == "gemini":
+            # Its SDK sends thought signatures back only under this name.
+            provider["options"]["name"] = "google"
         server = {
             "type": "remote",
             "url": f"{job.url}/mcp",
@@ -92,5 +97,8 @@ class OpenCode(Adapter):
                     yield ToolResult(id, state.get("output") or state.get("error", ""), state["status"] == "error")
             case {"type": "step_finish", "part": {"reason": reason}}:
                 self.finished, self.error = reason != "tool-calls", None
+                if reason == "length":
+                    self.answer += CUT_NOTICE
+                    yield CUT_NOTICE
             case {"type": "error", "error": dict(error)}:
                 self.error = str(error.get("data", {}).get("message") or error.get("name"))

@@ -169,7 +169,8 @@ class _Turn:
             return [], False, bookmark
         self._program = sandbox.CLI / self._program.relative_to(install.parent)
         files = session.files.absolute() if session else None
-        return box.command(private=self._home.private, files=files, install=install), True, bookmark
+        command = box.command(private=self._home.private, files=files, install=install, hide=self._kind.hide)
+        return command, True, bookmark
 
     async def _end(self) -> None:
         if self._reading:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,11 +45,15 @@ class NoSandbox(Exception):
 class Sandbox:
     base: tuple[str, ...]
 
-    def command(self, *, private: Path, files: Path | None, install: Path) -> list[str]:
-        """What to put before a command. `private` holds the folders `home` and `tmp`; `install` is seen in `CLI`."""
+    def command(self, *, private: Path, files: Path | None, install: Path, hide: Iterable[str]) -> list[str]:
+        """What to put before a command.
+
+        `private` holds the folders `home` and `tmp`, and `install` is seen in `CLI`. What `hide` names in the working
+        folder is seen empty.
+        """
         command = [*self.base, "--ro-bind", str(install), str(CLI / install.name)]
         command += ["--bind", str(private / "home"), str(HOME), "--bind", str(private / "tmp"), "/tmp"]
-        command += ["--bind", str(files), str(WORK)] if files else ["--dir", str(WORK)]
+        command += ["--bind", str(files), str(WORK), *_masks(files, hide, private)] if files else ["--dir", str(WORK)]
         for folder in _projects(private):
             if any(map(folder.is_relative_to, _PROGRAMS)):
                 command += ["--tmpfs", str(folder)]
@@ -99,6 +103,17 @@ def _interpreter() -> tuple[Path, ...]:
 
 def _read_only(paths: Iterable[Path]) -> list[str]:
     return [argument for path in map(str, paths) for argument in ("--ro-bind-try", path, path)]
+
+
+def _masks(files: Path, names: Iterable[str], private: Path) -> Iterator[str]:
+    (private / "empty").touch()
+    for name in names:
+        if (path := files / name).is_symlink():
+            path.unlink()  # A mount would follow it, and a volume keeps no links.
+        elif path.is_dir():
+            yield from ("--tmpfs", str(WORK / name), "--remount-ro", str(WORK / name))
+        elif path.exists():
+            yield from ("--ro-bind", str(private / "empty"), str(WORK / name))
 
 
 def _projects(private: Path) -> set[Path]:
