@@ -1,7 +1,7 @@
 """Scores agents for a text.
 
 The agents whose texts are nearest on average make a shortlist. Kernel ridge regression over their texts, and over
-the nearest stock texts (follow-ups and off-topic requests), then shares the text out among them. Nothing is learned
+the nearest stock texts (follow-ups and other requests), then shares the text out among them. Nothing is learned
 from the catalogue as a whole, so a search among some agents gives what it would if the others did not exist.
 """
 
@@ -36,7 +36,8 @@ NAME_WEIGHT = 0.5
 SAME_AS_FOLLOW_UP = 0.8
 SAME_AS_OFF_TOPIC = 0.55
 # In a huge catalogue no request is off topic, and chance would otherwise set the bar out of reach.
-HIGHEST_CHANCE = 0.45
+HIGHEST_BAR = 0.52
+LOWEST_BAR = 0.22
 ENOUGH_EXAMPLES = 50
 
 
@@ -46,6 +47,8 @@ class Ranking:
     """Best first."""
     follow_up: float
     """How much of the text the stock follow-ups account for: about 0 to 1."""
+    off_topic: float
+    """The same for the stock requests that no agent serves."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,8 @@ class Index:
     def __init__(self, entries: Sequence[Entry], encoder: Encoder, folder: Path, closed: threading.Event) -> None:
         self.entries = sorted(entries, key=lambda entry: entry.name)
         self.texts = [_texts(entry) for entry in self.entries]
-        follow_ups, off_topic = _stock("follow_ups.txt"), _stock("off_topic.txt")
+        follow_ups, everyday, off_topic = map(_stock, ("follow_ups.txt", "everyday.txt", "off_topic.txt"))
+        stock = [*follow_ups, *everyday, *off_topic]
 
         cache = VectorCache(folder / f"vectors-{encoder.fingerprint}-{VERSION}.sqlite")
         unrelated = cache.fetch("raw", off_topic, lambda text: encoder.encode_example(text).tobytes())
@@ -69,12 +73,12 @@ class Index:
                 raise Unavailable("Search was closed while it was starting.")
             return self._features.pack(text, remember=True).tobytes()
 
-        texts = [*follow_ups, *off_topic, *(text for group in self.texts for text in group)]
+        texts = [*stock, *(text for group in self.texts for text in group)]
         self._rows: Packed = np.frombuffer(cache.fetch("packed", texts, pack), np.int8).reshape(len(texts), -1)
         cache.prune()
 
         self._follow_ups = len(follow_ups)
-        self._stock = meanings(self._rows[: len(follow_ups) + len(off_topic)])
+        self._stock = meanings(self._rows[: len(stock)])
         self._starts = np.cumsum([len(self._stock), *map(len, self.texts)])
         self._examples = np.array([len(set(entry.examples)) for entry in self.entries], dtype=np.float32)
         self.lift = lift(self._examples)
@@ -83,7 +87,7 @@ class Index:
         for agent, entry in enumerate(self.entries):
             _, self.centres[agent], alike = self.profile(agent)
             self._familiarity.append(alike[[text in entry.examples for text in self.texts[agent]]])
-        self._chance = self.centres @ self._stock[self._follow_ups :].T
+        self._chance = self.centres @ self._stock[-len(off_topic) :].T
         self._scope = lru_cache(maxsize=256)(self._measure)
 
     def profile(self, agent: int) -> tuple[Floats, Floats, Floats]:
@@ -97,7 +101,7 @@ class Index:
     def rank(self, text: str, among: frozenset[str] | None) -> Ranking:
         scope = self._scope(among)
         if not len(scope.agents):
-            return Ranking([], 0)
+            return Ranking([], 0, 0)
         query = unpack(self._features.pack(text))
         likeness = self.centres @ query.meaning
         agents = scope.agents[_largest((likeness * self.lift)[scope.agents], SHORTLIST)]
@@ -115,7 +119,7 @@ class Index:
         scores = (trust * shares + likeness) / (1 + trust) * self.lift[agents]
         # Agents that resemble each other split their share, so whether any of them fits is judged by the sum.
         closeness = 0.7 * likeness + 0.3 * shares.sum()
-        needed = scope.bar * (0.78 + 0.26 * examples / (examples + 2))
+        needed = scope.bar * (0.75 + 0.29 * examples / (examples + 2))
 
         candidates = []
         for place in np.argsort(-scores, kind="stable"):
@@ -124,7 +128,8 @@ class Index:
             entry, texts = self.entries[agent], tuple(self.texts[agent][row] for row in nearest)
             numbers = float(scores[place]), float(closeness[place]), float(needed[place])
             candidates.append(Candidate(entry.name, entry.description, *numbers, texts))
-        return Ranking(candidates, float(weights[starts[-1] :][is_follow_up].sum()))
+        rest = weights[starts[-1] :]
+        return Ranking(candidates, float(rest[is_follow_up].sum()), float(rest[~is_follow_up].sum()))
 
     def _nearest_rows(self, agent: int, query: Vectors) -> Places:
         rows = np.arange(self._starts[agent], self._starts[agent + 1])
@@ -137,10 +142,11 @@ class Index:
         agents = np.flatnonzero([among is None or entry.name in among for entry in self.entries])
         if not len(agents):
             return _Scope(agents, 0)
-        bar = 1.11 * min(float(np.quantile(self._chance[agents].max(axis=0), 0.85)), HIGHEST_CHANCE)
+        chance = float(np.quantile(self._chance[agents].max(axis=0), 0.85))
+        bar = float(np.clip(1.25 * chance - 0.04, LOWEST_BAR, HIGHEST_BAR))
         familiarity = np.concatenate([self._familiarity[agent] for agent in agents])
         if len(familiarity) >= ENOUGH_EXAMPLES:
-            bar = max(bar, 0.8 * min(float(np.quantile(familiarity, 0.05)), 0.5))
+            bar = max(bar, 0.76 * min(float(np.quantile(familiarity, 0.05)), 0.5))
         return _Scope(agents, bar)
 
 

@@ -68,16 +68,18 @@ def _judge(text: str, rank: Callable[[str], Ranking], last_agent: str | None, st
     best = candidates[0]
     if not _is_close(best):
         return _Verdict(candidates, None, f"The nearest agent, {best.agent}, is not close enough.")
+    if strictness and best.score < 0.35 * strictness * max(ranking.follow_up, ranking.off_topic):
+        return _Verdict(candidates, None, "The message reads as small talk or a follow-up.")
     if not last_agent:
         return _Verdict(candidates, best, f"{best.agent} is the best match.")
 
     # In a conversation, a match must also outweigh the message's likeness to a follow-up, which counts for more in
     # a message of a word or two. Where chance scores are high, it must do so by more.
-    doubt = (0.5 + 0.3 / length) * ranking.follow_up + 0.5 * (ranking.candidates[0].needed - 0.3)
+    doubt = (0.45 + 0.3 / length) * ranking.follow_up + 0.5 * (ranking.candidates[0].needed - 0.25)
     if best.score <= doubt:
         return _Verdict(candidates, None, "The message reads as a follow-up.")
     last = next((candidate for candidate in candidates if candidate.agent == last_agent), None)
-    if last is None or last is best or best.score - doubt > last.score - 0.1:
+    if last is None or last is best or best.score - doubt > last.score - 0.08:
         return _Verdict(candidates, best, f"The message is a request for {best.agent}.")
     reason = f"{best.agent} is not far enough ahead of {last_agent} to take over."
     return _Verdict(candidates, last if _is_close(last) and last.score > doubt else None, reason)
