@@ -92,7 +92,7 @@ def _in_folder(folder: Path) -> tuple[Path, Path]:
 
 @cache
 def _from_hub(name: str) -> tuple[Path, Path]:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     quantized, full = MODELS[:2]
@@ -101,6 +101,8 @@ def _from_hub(name: str) -> tuple[Path, Path]:
             tokenizer, model = try_to_load_from_cache(name, TOKENIZER), try_to_load_from_cache(name, file)
             if isinstance(tokenizer, str) and isinstance(model, str):
                 return Path(tokenizer), Path(model)
+        # With no network this fails at once, where a download would try again for half a minute.
+        get_hf_file_metadata(hf_hub_url(name, TOKENIZER), timeout=15)
         tokenizer = hf_hub_download(name, TOKENIZER)
         try:
             return Path(tokenizer), Path(hf_hub_download(name, quantized))

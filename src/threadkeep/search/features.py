@@ -13,13 +13,14 @@ from threadkeep.search.text import words
 
 Packed = NDArray[np.int8]
 
-VERSION = 1
+VERSION = 2
 """Part of the cache's name. Raise it when a text's numbers change."""
 
 MAX_CHARACTERS = 1000
 SPELLING_SIZE = 768
 SHARED_LENGTH = 0.25
 _FIRST_DENSE_SCRIPT = "\u0e00"
+_IDEOGRAPHS = "\u3040", "\u9fff"
 
 
 class Vectors(NamedTuple):
@@ -44,6 +45,11 @@ class Features:
         found = words(text)
         parts = self._meaning(text, found, remember), _spelling(found, SPELLING_SIZE)
         return np.concatenate([np.rint(part * (127 / (np.abs(part).max() or 1))) for part in parts]).astype(np.int8)
+
+    def foreign_share(self, text: str) -> float:
+        """How much of the text, from 0 to 1, is in scripts that the encoder does not know."""
+        found = [] if text.isascii() else words(text)
+        return sum(len(word) for word in found if not self._encoder.reads(word[0])) / max(1, sum(map(len, found)))
 
     def _meaning(self, text: str, found: list[str], remember: bool) -> Floats:
         """To an encoder, all texts in a script that it does not know look alike. Spelling stands in for those."""
@@ -78,5 +84,7 @@ def _spelling(found: Sequence[str], size: int) -> Floats:
         padded = f" {word} "
         length = 2 if word[0] >= _FIRST_DENSE_SCRIPT else 4
         pieces += [padded, *(padded[start : start + length] for start in range(max(1, len(padded) - length + 1)))]
+        if _IDEOGRAPHS[0] <= word[0] <= _IDEOGRAPHS[1]:
+            pieces += word
     hashes = np.array([crc32(piece.encode()) for piece in pieces], dtype=np.int64)
     return np.bincount(hashes % size, weights=(hashes >> 31) * 2 - 1, minlength=size).astype(np.float32)

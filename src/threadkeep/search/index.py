@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from threadkeep.core.errors import Unavailable
 from threadkeep.core.text import storable
@@ -59,6 +60,8 @@ class _Scope:
 
 class Index:
     def __init__(self, entries: Sequence[Entry], encoder: Encoder, folder: Path, closed: threading.Event) -> None:
+        # On matrices this small, more threads double the processor time of a query and make it slower.
+        threadpool_limits(1, user_api="blas")
         self.entries = sorted(entries, key=lambda entry: entry.name)
         self.texts = [_texts(entry) for entry in self.entries]
         follow_ups, everyday, off_topic = map(_stock, ("follow_ups.txt", "everyday.txt", "off_topic.txt"))
@@ -114,12 +117,18 @@ class Index:
 
         shares = np.add.reduceat(weights[: starts[-1]], starts[:-1])
         examples, likeness = self._examples[agents], likeness[agents]
+        if foreign := self._features.foreign_share(text):
+            # Where words are all there is to go by, one text that shares them is enough.
+            shared_words = np.maximum.reduceat(rows.spelling[: starts[-1]] @ query.spelling, starts[:-1])
+            likeness = np.maximum(likeness, foreign * shared_words)
         # Regression needs examples to learn from. With few of them, plain likeness is the better guide.
         trust = 1.3 * (examples.mean() + 1.5) / (examples.mean() + 3)
         scores = (trust * shares + likeness) / (1 + trust) * self.lift[agents]
         # Agents that resemble each other split their share, so whether any of them fits is judged by the sum.
-        closeness = 0.7 * likeness + 0.3 * shares.sum()
+        closeness = likeness + 0.3 * (1 - foreign) * (shares.sum() - likeness)
         needed = scope.bar * (0.75 + 0.29 * examples / (examples + 2))
+        # The more agents there are, the likelier it is that one of them shares some words by chance.
+        needed += foreign * 0.03 * np.log(max(1, len(scope.agents) / 3))
 
         candidates = []
         for place in np.argsort(-scores, kind="stable"):
@@ -167,7 +176,8 @@ def _ridge(rows: Vectors, query: Vectors, stock_limits: NDArray[np.float64]) -> 
 
 
 def _kernel(meaning: Floats, spelling: Floats) -> Floats:
-    return np.exp(SHARPNESS * (meaning - 1)) + SPELLING_WEIGHT * spelling
+    kernel: Floats = np.exp(SHARPNESS * (meaning - 1)) + SPELLING_WEIGHT * spelling
+    return kernel
 
 
 def _largest(values: Floats, count: int) -> Places:

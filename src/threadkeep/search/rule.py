@@ -79,7 +79,7 @@ def _judge(text: str, rank: Callable[[str], Ranking], last_agent: str | None, st
     if best.score <= doubt:
         return _Verdict(candidates, None, "The message reads as a follow-up.")
     last = next((candidate for candidate in candidates if candidate.agent == last_agent), None)
-    if last is None or last is best or best.score - doubt > last.score - 0.08:
+    if last is None or last is best or (best.score - doubt > last.score - 0.08 and TIE * best.score > last.score):
         return _Verdict(candidates, best, f"The message is a request for {best.agent}.")
     reason = f"{best.agent} is not far enough ahead of {last_agent} to take over."
     return _Verdict(candidates, last if _is_close(last) and last.score > doubt else None, reason)

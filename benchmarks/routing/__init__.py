@@ -1,0 +1,1 @@
+"""Routing quality and speed, beside semantic-router on the same encoder."""

@@ -1,0 +1,79 @@
+"""The data sets, and the contenders that are run on them."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from threadkeep.core.settings.search import SearchSettings
+from threadkeep.search import Decision, Entry, Router
+from threadkeep.search.labels import Labelled, read_labels
+
+ROOT = Path(__file__).parents[2]
+OWN = Path(__file__).parent / "data"
+SCRATCH = ROOT / ".scratch"
+PEER = "semantic-router==0.1.7"
+MIXED = (0, 10, 3, 10)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    agents: list[dict]
+    dialogues: list[list[Labelled]]
+
+    @classmethod
+    def read(cls, folder):
+        agents = [json.loads(line) for line in (folder / "agents.jsonl").read_text(encoding="utf-8").splitlines()]
+        return cls(folder.name, agents, read_labels(folder / "dev.jsonl", [agent["name"] for agent in agents]))
+
+    def keeping(self, *counts):
+        """The same set with fewer examples. Agents take the counts in turn."""
+        cut = [a | {"examples": a["examples"][: counts[n % len(counts)]]} for n, a in enumerate(self.agents)]
+        return replace(self, agents=cut)
+
+    @property
+    def requests(self):
+        """The first turns."""
+        return [dialogue[:1] for dialogue in self.dialogues]
+
+    @property
+    def conversations(self):
+        return [dialogue for dialogue in self.dialogues if len(dialogue) > 1]
+
+
+def router_for(agents, encoder, cache="routing-cache"):
+    entries = [Entry(agent["name"], agent["description"], tuple(agent["examples"])) for agent in agents]
+    return Router(entries, SearchSettings(encoder=encoder), root=Path.cwd(), cache=SCRATCH / cache)
+
+
+def route_by(picks):
+    """Routes by a table of texts. With no pick, the last agent stays, as in Threadkeep."""
+
+    async def route(text, last):
+        return Decision(picks[text], "search") if picks[text] else Decision(last, "follow_up" if last else None)
+
+    return route
+
+
+def run_peer(jobs, encoder):
+    """semantic-router pins libraries that we also use, so it gets an environment of its own."""
+    environment = SCRATCH / "semantic-router"
+    python, ready = environment / "bin" / "python", environment / "ready"
+    if not ready.exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", PEER], check=True)
+        ready.touch()
+    # What it lacks, which is our encoder's libraries, it finds in our environment.
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
+    (packages / "threadkeep.pth").write_text(f"{ROOT / 'src'}\n{sysconfig.get_path('purelib')}\n")
+    variables = os.environ | {"DO_NOT_TRACK": "1"}
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "jobs.json")
+        file.write_text(json.dumps(jobs))
+        subprocess.run([python, Path(__file__).with_name("peer.py"), encoder, file], check=True, env=variables)
+        return json.loads(file.read_text())

@@ -1,0 +1,123 @@
+"""Reads labelled requests and dialogues from JSON Lines or CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from threadkeep.core.errors import ProjectError, suggest
+from threadkeep.core.text import storable
+
+TEXT_KEYS = ("query", "request", "message", "text", "user")
+DIALOGUE_KEYS = ("dialogue", "conversation")
+REFUSALS = ("", "none", "null", "-")
+HEADER_ROWS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    text: str
+    agent: str | None
+    """None when no agent should match."""
+    line: int
+
+
+class _Problem(Exception):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        self.message, self.line = message, line
+
+
+def read_labels(file: Path, agents: Collection[str]) -> list[list[Labelled]]:
+    """The file's dialogues. A request on its own is a dialogue of one turn."""
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        is_json = file.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith("{")
+        dialogues = list(_json_lines(text)) if is_json else _table(text)
+        if not dialogues:
+            raise _Problem("there are no labelled requests in it.")
+        known = {name.casefold(): name for name in agents} | {name: name for name in agents}
+        return [[_with_known_agent(turn, known) for turn in dialogue] for dialogue in dialogues]
+    except OSError as error:
+        raise ProjectError(f"cannot be read: {error.strerror}.", file=file) from error
+    except UnicodeDecodeError as error:
+        raise ProjectError('is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".', file=file) from error
+    except _Problem as problem:
+        raise ProjectError(problem.message, file=file, line=problem.line) from None
+
+
+def _json_lines(text: str) -> Iterator[list[Labelled]]:
+    for line, source in enumerate(text.split("\n"), 1):
+        if not source.strip():
+            continue
+        try:
+            record = _fields(json.loads(source), line)
+        except (ValueError, RecursionError) as error:
+            raise _Problem(f"each line must be one JSON object ({getattr(error, 'msg', error)}).", line) from None
+        turns = record.get("turns", [record])
+        if not isinstance(turns, list) or not turns:
+            raise _Problem('"turns" must be a list of one turn or more.', line)
+        yield [_turn(_fields(turn, line), line) for turn in turns]
+
+
+def _fields(record: object, line: int) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise _Problem('expected an object such as {"query": "...", "agent": "..."}.', line)
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _table(text: str) -> list[list[Labelled]]:
+    header, rows = _find_header(text)
+    group = next((key for key in DIALOGUE_KEYS if key in header), "")
+    dialogues: dict[str | int, list[Labelled]] = {}
+    for line, cells in rows:
+        if not any(cells) or [cell.lower() for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            raise _Problem("the row has more cells than the header. Put quotes around a text with commas.", line)
+        record = {key: cell for key, cell in zip(header, cells, strict=False) if key}
+        dialogues.setdefault(record.get(group) or line, []).append(_turn(record, line))
+    return list(dialogues.values())
+
+
+def _find_header(text: str) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The header may be under a title, and its separator is the file's."""
+    lines = io.StringIO(text).readlines()
+    for number, line in enumerate(lines[:HEADER_ROWS], 1):
+        for separator in ",;\t|":
+            header = [cell.strip().strip('"').lower() for cell in line.split(separator)]
+            if "agent" in header and any(key in header for key in TEXT_KEYS):
+                if twice := next((key for key in ("agent", *TEXT_KEYS) if header.count(key) > 1), None):
+                    raise _Problem(f'two columns are named "{twice}".', number)
+                return header, _rows(lines, number, separator)
+    raise _Problem('it needs a header row with the columns "query" and "agent".')
+
+
+def _rows(lines: list[str], skip: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines[skip:], delimiter=separator, skipinitialspace=True)
+    line = skip + 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = skip + reader.line_num + 1
+    except csv.Error as error:
+        raise _Problem(f"cannot be read as CSV: {error}.", line) from None
+
+
+def _turn(record: dict[str, Any], line: int) -> Labelled:
+    text = next((record[key] for key in TEXT_KEYS if key in record), None)
+    if not isinstance(text, str) or not text.strip():
+        raise _Problem('"query" must be a text that is not empty.', line)
+    if "agent" not in record or not isinstance(record["agent"], str | None):
+        raise _Problem('"agent" must be there: a name, or empty for a request that should match nothing.', line)
+    return Labelled(storable(text.strip()), record["agent"], line)
+
+
+def _with_known_agent(turn: Labelled, known: dict[str, str]) -> Labelled:
+    label = (turn.agent or "").strip()
+    agent = known.get(label) or known.get(label.casefold())
+    if agent is None and label.casefold() not in REFUSALS:
+        raise _Problem(f"there is no agent {label[:100]!r}.{suggest(label, known.values())}", turn.line)
+    return replace(turn, agent=agent)
