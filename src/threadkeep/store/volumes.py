@@ -45,6 +45,10 @@ class Entry(NamedTuple):
     executable: bool
     modified: int
 
+    @property
+    def chunks(self) -> int:
+        return -(-self.size // CHUNK_BYTES)
+
     def same_as(self, other: "Entry | None") -> bool:
         return other is not None and self.digest == other.digest and self.executable == other.executable
 

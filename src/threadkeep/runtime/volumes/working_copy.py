@@ -104,7 +104,7 @@ class WorkingCopy:
                 with open(open_inside(self.root, path, flags, mode), "wb") as file:
                     if blob := entry.blob:
                         file.write(firsts.get(blob) or line(volumes.chunk_at, blob, 0))
-                        for position in range(1, -(-entry.size // CHUNK_BYTES)):
+                        for position in range(1, entry.chunks):
                             file.write(line(volumes.chunk_at, blob, position))
                         file.flush()
                     os.utime(file.fileno(), ns=(entry.modified * 10**6,) * 2)
