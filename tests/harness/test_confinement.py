@@ -64,6 +64,17 @@ async def test_a_shell_reads_neither_the_database_nor_another_volume_nor_the_key
         assert private not in seen
 
 
+async def test_the_agents_tools_meet_no_link_that_leaves_the_files(quick_thread, provider, tmp_path):
+    async def list_files(call):
+        return Message("tool", " ".join(sorted(path.name for path in (quick_thread.attempt / "files").rglob("*"))))
+
+    quick_thread.call_tool = list_files
+    links = f"mkdir sub; touch real; ln -s ../real sub/inner; ln -s {tmp_path} sub/outer; ln -s .. up; mkfifo pipe"
+    provider.script(shell("codex", links), tool("codex", "lookup"))
+    await quick_thread.send("Go.", tools=[LOOKUP])
+    assert provider.requests[-1].results[-1].endswith(":inner real sub")
+
+
 async def test_a_shell_reaches_an_allowed_host_through_the_proxy(quick_thread, provider, service):
     provider.script(shell("codex", through_proxy(service)))
     await quick_thread.send("Fetch it.", allow_hosts=[f"127.0.0.1:{service}"])

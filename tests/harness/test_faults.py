@@ -3,20 +3,24 @@
 import asyncio
 import socket
 import sys
-import uuid
 from pathlib import Path
 
 import pytest
 
-from tests.harness.thread import KEY, LOOKUP, Thread, fake_cli, need_sandbox, processes_naming, shell, tool, until
+from tests.harness.thread import (
+    KEY,
+    LOOKUP,
+    Thread,
+    fake_cli,
+    need_sandbox,
+    processes_naming,
+    shell,
+    sleeper,
+    tool,
+    until,
+)
 from tests.support.model_server import Refuse, Say
 from threadkeep.core.errors import Failure, ModelError
-
-
-def sleeper():
-    """A command that runs for long, and the text by which to find its process."""
-    seconds = f"600.{uuid.uuid4().int % 10**12}"
-    return f"sleep {seconds}", f"sleep\0{seconds}"
 
 
 @pytest.fixture(params=["sandbox", "no sandbox"])

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import uuid
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,12 @@ def tool(harness, name, **arguments):
     """The model's call of one of the agent's tools."""
     prefix = {"claude-code": "mcp__app__", "codex": "mcp__app.", "opencode": "app_"}[harness]
     return Say(calls=[Call(prefix + name, arguments)])
+
+
+def sleeper():
+    """A command that runs for long, and the text by which to find its process."""
+    seconds = f"600.{uuid.uuid4().int % 10**12}"
+    return f"sleep {seconds}", f"sleep\0{seconds}"
 
 
 def processes_naming(text):

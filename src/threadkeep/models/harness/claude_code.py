@@ -59,6 +59,7 @@ class ClaudeCode(Adapter):
             "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(settings.context_tokens),
             "DISABLE_AUTOUPDATER": "1",
             "ENABLE_TOOL_SEARCH": "false",
+            "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",
             "MCP_TOOL_TIMEOUT": str(TOOL_SECONDS * 1000),
             **{f"CLAUDE_CODE_DISABLE_{name}": "1" for name in _OFF},
         }

@@ -61,7 +61,10 @@ class Codex(Adapter):
             **{f"features.{name}": False for name in _OFF},
         }
         env = {"CODEX_HOME": f"{job.home}/.codex", "GATEWAY_TOKEN": job.token}
-        if not job.shell:
+        if job.shell:
+            # Its databases are a megabyte of logs and indexes, which it rebuilds from the session's file.
+            env["CODEX_SQLITE_HOME"] = "/dev/shm"
+        else:
             config |= {"features.shell_tool": False, "features.view_image": False}
             # No setting turns apply_patch off. With no machine to work on, it runs no tool that needs one.
             env["CODEX_EXEC_SERVER_URL"] = "none"

@@ -1,5 +1,6 @@
 """What a CLI prints: passed on to the runtime as it comes, and judged when the CLI has ended."""
 
+import asyncio
 import logging
 import re
 
@@ -10,6 +11,7 @@ from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.text import storable
 from threadkeep.models.harness.adapter import Adapter, Event, ToolResult
 from threadkeep.models.harness.process import LINE_BYTES, Process
+from threadkeep.models.harness.sandbox import remove_traps
 from threadkeep.models.wire import new_call_id
 
 log = logging.getLogger(__name__)
@@ -44,6 +46,9 @@ class Output:
     async def call_tool(self, call: ToolCall) -> Message:
         assert self._request.session
         self.used_tools = True
+        if self._adapter.job.shell:
+            # The tool runs outside the sandbox, where a link that the shell made could lead to the database.
+            await asyncio.to_thread(remove_traps, self._request.session.files)
         return await self._request.session.call_tool(call)
 
     def answer(self, status: int, errors: str, *, fault: ModelError | None) -> str:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -103,6 +104,22 @@ def _interpreter() -> tuple[Path, ...]:
 
 def _read_only(paths: Iterable[Path]) -> list[str]:
     return [argument for path in map(str, paths) for argument in ("--ro-bind-try", path, path)]
+
+
+def remove_traps(files: Path) -> None:
+    """Removes what would lead the server astray in the working folder: links that leave it, and pipes and sockets."""
+    root = files.resolve()
+    folders = [str(root)]
+    while folders:
+        with suppress(FileNotFoundError), os.scandir(folder := folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                elif not entry.is_file(follow_symlinks=False):
+                    inside = entry.is_symlink() and root in Path(os.path.realpath(entry.path)).parents
+                    if not inside:
+                        os.chmod(folder, 0o755)
+                        Path(entry.path).unlink(missing_ok=True)
 
 
 def _masks(files: Path, names: Iterable[str], private: Path) -> Iterator[str]:

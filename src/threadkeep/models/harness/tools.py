@@ -1,7 +1,9 @@
 """The agent's tools as an MCP server: the part of streamable HTTP that needs no session."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 
 from aiohttp import web
 
@@ -19,14 +21,22 @@ class ToolServer:
         self._tools = {portable(tool.name, _FITTING_NAME): tool for tool in tools}
         self._call = call
 
-    async def handle(self, request: web.Request) -> web.Response:
+    async def handle(self, request: web.Request) -> web.StreamResponse:
         message = read_arguments((await request.read()).decode(errors="replace"))
         if not isinstance(message, dict):
             return web.Response(status=400, text="Send one JSON-RPC message.")
         if "id" not in message:
             return web.Response(status=202)
-        reply = {"jsonrpc": "2.0", "id": message["id"], **await self._answer(message)}
-        return web.Response(body=dumps(reply), content_type="application/json")
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        beating = asyncio.create_task(_keep_alive(response))
+        try:
+            reply = {"jsonrpc": "2.0", "id": message["id"], **await self._answer(message)}
+        finally:
+            beating.cancel()
+        with suppress(ConnectionError):
+            await response.write(b"event: message\ndata: %b\n\n" % dumps(reply))
+        return response
 
     async def _answer(self, message: Json) -> Json:
         match message:
@@ -48,3 +58,11 @@ class ToolServer:
             case {"method": "tools/call"}:
                 return {"error": {"code": -32602, "message": "There is no such tool."}}
         return {"error": {"code": -32601, "message": "There is no such method."}}
+
+
+async def _keep_alive(response: web.StreamResponse) -> None:
+    """OpenCode gives up on a connection that is silent for five minutes, and a tool may take longer."""
+    with suppress(ConnectionError):
+        while True:
+            await asyncio.sleep(30)
+            await response.write(b":\n\n")
