@@ -126,7 +126,7 @@ def _check_thought_signature(request, call, position, signer):
     signature = call.get("extra_content", {}).get("google", {}).get("thought_signature")
     if signature is None:
         current = all(message["role"] != "user" for message in request.body["messages"][position:])
-        signed = (request.model, position, call["function"]["name"]) in signer.signed_steps
+        signed = (request.model, call["function"]["name"]) in signer.signed_steps
         need(not (current and signed), "Function call is missing a thought_signature.")
     else:
         valid = (signer.sign(request, "", position), "skip_thought_signature_validator")

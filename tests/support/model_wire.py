@@ -81,7 +81,9 @@ def _openai(request, say, signer):
     if say.reasoning and calls:
         position = len(request.body["messages"])
         calls[0]["extra_content"] = {"google": {"thought_signature": signer.sign(request, "", position)}}
-        signer.signed_steps.add((request.model, position, say.calls[0].name))
+        signer.signed_steps.add((request.model, say.calls[0].name))
+    elif calls:
+        signer.signed_steps.discard((request.model, say.calls[0].name))
     deltas += [{"content": piece} for piece in _pieces(say.text)]
     for index, call in enumerate(calls):
         message["tool_calls"] = calls

@@ -40,7 +40,8 @@ class ApiModel:
         extras, body = self._extras, self._dialect.body(request, self._extras)
         while True:
             try:
-                return self._judge(await self._call(connection, body, request.on_text), request)
+                answer = await self._call(connection, body, request.on_text)
+                break
             except Refusal as refusal:
                 error = explain_refusal(refusal, self._settings, self._settings.key(self._env))
                 extras = _without_refused(extras, refusal)
@@ -48,6 +49,15 @@ class ApiModel:
                     raise error from None
                 log.warning("%s Sending the request again without the part that it refused.", error)
                 body = plainer
+        if not extras.reasoning:  # It would be refused again on each later step, and take their reasoning with it.
+            for message in request.messages:
+                (message.native or {}).clear()
+        usage = self._settings.usage(answer.input_tokens, answer.output_tokens, answer.cached, answer.cache_written)
+        try:
+            return ModelResponse(self._judge(answer, request), usage)
+        except ModelError as unusable:
+            unusable.usage = usage
+            raise
 
     async def aclose(self) -> None:
         if connection := self._connection:
@@ -81,7 +91,7 @@ class ApiModel:
             text = f"The model {self._settings.model} sent a response that is not in its provider's format."
             raise ModelError(f"{text} Check its provider and base_url.") from None
 
-    def _judge(self, answer: Answer, request: ModelRequest) -> ModelResponse:
+    def _judge(self, answer: Answer, request: ModelRequest) -> Message:
         name, text = f"The model {self._settings.model}", storable(answer.text)
         if answer.stop == "refused":
             raise ModelError(f"{name} declined to answer. {text[:300]}".strip(), code="model_refused")
@@ -99,8 +109,7 @@ class ApiModel:
                 request.on_text(CUT_NOTICE)
         if request.output is not None and (fenced := _FENCED.fullmatch(text.strip())):
             text = fenced[1].strip()
-        usage = self._settings.usage(answer.input_tokens, answer.output_tokens, answer.cached, answer.cache_written)
-        return ModelResponse(Message("assistant", text, tuple(answer.calls), native=answer.native), usage)
+        return Message("assistant", text, tuple(answer.calls), native=answer.native)
 
 
 def _without_refused(extras: Extras, refusal: Refusal) -> Extras:

@@ -136,9 +136,9 @@ def _spec(server: str, tool: "types.Tool") -> ToolSpec:
     safe = re.sub(r"[^A-Za-z0-9_-]", "_", name)
     if safe != name or len(name) > _NAME_CHARACTERS:  # MCP allows names that providers refuse.
         safe = f"{safe[: _NAME_CHARACTERS - 9]}_{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-    return ToolSpec(
-        safe, tool.description or tool.title or "", {"type": "object", "properties": {}, **tool.input_schema}
-    )
+    parameters = {"type": "object", "properties": {}, **tool.input_schema}
+    parameters.pop("$schema", None)  # Gemini refuses it.
+    return ToolSpec(safe, tool.description or tool.title or "", parameters)
 
 
 def _text(result: "types.CallToolResult") -> str:
