@@ -37,7 +37,7 @@ NAME_WEIGHT = 0.5
 SAME_AS_FOLLOW_UP = 0.8
 SAME_AS_OFF_TOPIC = 0.55
 # In a huge catalogue no request is off topic, and chance would otherwise set the bar out of reach.
-HIGHEST_BAR = 0.52
+HIGHEST_BAR = 0.49
 LOWEST_BAR = 0.22
 ENOUGH_EXAMPLES = 50
 
@@ -90,6 +90,8 @@ class Index:
         for agent, entry in enumerate(self.entries):
             _, self.centres[agent], alike = self.profile(agent)
             self._familiarity.append(alike[[text in entry.examples for text in self.texts[agent]]])
+        # However crowded the catalogue, an agent is not asked for much more than its own examples reach.
+        self._reach = np.array([max(0.3, 1.05 * own.mean()) if len(own) >= 3 else 1 for own in self._familiarity])
         self._chance = self.centres @ self._stock[-len(off_topic) :].T
         self._scope = lru_cache(maxsize=256)(self._measure)
 
@@ -126,7 +128,7 @@ class Index:
         scores = (trust * shares + likeness) / (1 + trust) * self.lift[agents]
         # Agents that resemble each other split their share, so whether any of them fits is judged by the sum.
         closeness = likeness + 0.3 * (1 - foreign) * (shares.sum() - likeness)
-        needed = scope.bar * (0.75 + 0.29 * examples / (examples + 2))
+        needed = np.minimum(scope.bar * (0.75 + 0.29 * examples / (examples + 2)), self._reach[agents])
         # The more agents there are, the likelier it is that one of them shares some words by chance.
         needed += foreign * 0.03 * np.log(max(1, len(scope.agents) / 3))
 
