@@ -98,7 +98,7 @@ class Turn:
         committed = False
         try:
             statements = await self.volumes.changes() if statements is None else statements
-            await self.server.store.db.transact([conversations.lock(self.conversation), *statements], durable=False)
+            await self.server.store.db.transact([conversations.lock(self.conversation), *statements])
             committed = True
         finally:
             await self.volumes.close(committed=committed)
