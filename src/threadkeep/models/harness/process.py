@@ -61,6 +61,7 @@ class Process:
         assert self._process.stdin
         self._process.stdin.write(stdin)
         self._process.stdin.close()
+        self._tasks.append(asyncio.create_task(_closed(self._process.stdin)))
 
     async def lines(self) -> AsyncIterator[bytes]:
         """Raises `ValueError` at a line that is longer than `LINE_BYTES`."""
@@ -112,6 +113,12 @@ async def whatever_happens(work: Coroutine[Any, Any, None]) -> None:
     if cancelled:
         raise cancelled
     task.result()
+
+
+async def _closed(stdin: asyncio.StreamWriter) -> None:
+    """A CLI that exits without reading its input is judged by its output."""
+    with suppress(ConnectionError):
+        await stdin.wait_closed()
 
 
 async def _readable(source: socket.socket) -> None:
