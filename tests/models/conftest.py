@@ -1,6 +1,13 @@
+import json
+import shutil
+import uuid
+from contextlib import AsyncExitStack
+from pathlib import Path
+
 import pytest
 
 from tests.support.model_server import ModelServer
+import threadkeep
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.models import open_model
 
@@ -39,3 +46,51 @@ async def connect():
     yield connect
     for model in opened:
         await model.aclose()
+
+
+class Chat:
+    """One user's conversation with the agents of desk.py."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.id = None
+        self.running = AsyncExitStack()
+
+    async def restart(self):
+        await self.running.aclose()
+        self.doors = (await self.running.enter_async_context(threadkeep.App.load(self.folder))).as_user("ann")
+
+    async def attempt(self, message, agent="talk", **options):
+        run = await self.doors.exec_agent(agent, message, conversation_id=self.id, **options)
+        self.id = run.conversation_id
+        return run
+
+    async def say(self, message, **options):
+        run = await self.attempt(message, **options)
+        assert run.status == "ended", run.error
+        return run
+
+    async def conversation(self):
+        return await self.doors.get_conversation(self.id)
+
+    async def turns(self):
+        return (await self.doors.list_turns(self.id)).turns
+
+
+@pytest.fixture
+async def desk(tmp_path, database):
+    chat = Chat(tmp_path / "project")
+
+    async def desk(more_agents=None, **settings):
+        package = f"desk_{uuid.uuid4().hex}"
+        (agents := chat.folder / package / "agents").mkdir(parents=True)
+        (agents.parent / "__init__.py").touch()
+        shutil.copy(Path(__file__).with_name("desk.py"), agents)
+        if more_agents:
+            (agents / "more.py").write_text(more_agents)
+        (chat.folder / "threadkeep.yaml").write_text(json.dumps({"package": package, "database": database, **settings}))
+        await chat.restart()
+        return chat
+
+    yield desk
+    await chat.running.aclose()
