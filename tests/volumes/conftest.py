@@ -1,24 +1,6 @@
-import os
-import uuid
-
 import pytest
 
 from tests.volumes.rig import Server
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-async def database(request, tmp_path):
-    if request.param == "sqlite":
-        yield str(tmp_path / "db.sqlite")
-        return
-    import asyncpg
-
-    url, name = os.environ["THREADKEEP_TEST_POSTGRES"], "v" + uuid.uuid4().hex
-    admin = await asyncpg.connect(url)
-    await admin.execute(f"CREATE SCHEMA {name}")
-    yield f"{url}?search_path={name}"
-    await admin.execute(f"DROP SCHEMA {name} CASCADE")
-    await admin.close()
 
 
 @pytest.fixture

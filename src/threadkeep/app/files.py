@@ -1,55 +1,55 @@
 """The doors to files: a conversation's for its owner, and shared volumes for operators."""
 
+from threadkeep.app.base import Caller, DoorsBase
 from threadkeep.core.errors import Forbidden, NotFound
 from threadkeep.core.files import FilePage
-from threadkeep.core.records import User
 from threadkeep.core.text import storable
 from threadkeep.runtime.volumes import reading
 from threadkeep.runtime.volumes.reading import Download
-from threadkeep.store import Store, volumes
+from threadkeep.store import volumes
 from threadkeep.store.volumes import Volume
 
-__all__ = ["Download", "Files"]
+__all__ = ["Download", "FileDoors"]
 
 
-class Files:
-    def __init__(self, store: Store, user: User) -> None:
-        self._store = store
-        self._user = user
+class FileDoors(DoorsBase):
+    async def list_files(
+        self, conversation_id: str, *, user: Caller, cursor: str | None = None, limit: int = 100
+    ) -> FilePage:
+        return await reading.page(self.parts.store.db, await self._own_volume(conversation_id, user), cursor, limit)
 
-    async def list_files(self, conversation_id: str, *, cursor: str | None = None, limit: int = 100) -> FilePage:
-        return await reading.page(self._store.db, await self._own(conversation_id), cursor, limit)
+    async def open_file(self, conversation_id: str, path: str, *, user: Caller) -> Download:
+        return await reading.download(self.parts.store.db, await self._own_volume(conversation_id, user), path)
 
-    async def open_file(self, conversation_id: str, path: str) -> Download:
-        return await reading.download(self._store.db, await self._own(conversation_id), path)
+    async def get_file(self, conversation_id: str, path: str, *, user: Caller) -> bytes:
+        return await (await self.open_file(conversation_id, path, user=user)).read()
 
-    async def get_file(self, conversation_id: str, path: str) -> bytes:
-        return await (await self.open_file(conversation_id, path)).read()
-
-    async def list_volumes(self) -> list[str]:
+    async def list_volumes(self, *, user: Caller) -> list[str]:
         """The names of the shared volumes."""
-        self._require_operator()
-        return await volumes.shared_names(self._store.db)
+        await self._refuse_unless_operator(user)
+        return await volumes.shared_names(self.parts.store.db)
 
-    async def list_shared_files(self, volume: str, *, cursor: str | None = None, limit: int = 100) -> FilePage:
-        return await reading.page(self._store.db, await self._shared(volume), cursor, limit)
+    async def list_shared_files(
+        self, volume: str, *, user: Caller, cursor: str | None = None, limit: int = 100
+    ) -> FilePage:
+        return await reading.page(self.parts.store.db, await self._shared_volume(volume, user), cursor, limit)
 
-    async def open_shared_file(self, volume: str, path: str) -> Download:
-        return await reading.download(self._store.db, await self._shared(volume), path)
+    async def open_shared_file(self, volume: str, path: str, *, user: Caller) -> Download:
+        return await reading.download(self.parts.store.db, await self._shared_volume(volume, user), path)
 
-    async def get_shared_file(self, volume: str, path: str) -> bytes:
-        return await (await self.open_shared_file(volume, path)).read()
+    async def get_shared_file(self, volume: str, path: str, *, user: Caller) -> bytes:
+        return await (await self.open_shared_file(volume, path, user=user)).read()
 
-    async def _own(self, conversation_id: str) -> Volume:
-        return Volume.own((await self._store.conversations.get(conversation_id, self._user.id)).id)
+    async def _own_volume(self, conversation_id: str, user: Caller) -> Volume:
+        return Volume.own((await self.parts.store.conversations.get(conversation_id, self._id_of(user))).id)
 
-    async def _shared(self, name: str) -> Volume:
-        self._require_operator()
-        if storable(name) == name and await volumes.version_of(self._store.db, volume := Volume.shared(name)):
+    async def _shared_volume(self, name: str, user: Caller) -> Volume:
+        await self._refuse_unless_operator(user)
+        if storable(name) == name and await volumes.version_of(self.parts.store.db, volume := Volume.shared(name)):
             return volume
         raise NotFound("No turn has written to a shared volume of this name.", code="unknown_volume")
 
-    def _require_operator(self) -> None:
+    async def _refuse_unless_operator(self, user: Caller) -> None:
         # Having run in a shared volume gives no right to it: it holds what other people's turns wrote.
-        if "operator" not in self._user.roles:
+        if "operator" not in (await self._user(user)).roles:
             raise Forbidden("Only operators can read shared volumes.")

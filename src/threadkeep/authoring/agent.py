@@ -20,6 +20,9 @@ P = ParamSpec("P")
 A = TypeVar("A")
 AgentFunction = Callable[["Run[Any]"], Outcome | Awaitable[Outcome]]
 
+REGISTRY = "__agents__"
+"""A module's list of the agents made in it, which also has those made in a loop or hidden by a later namesake."""
+
 
 class AgentOptions(TypedDict, total=False):
     name: str
@@ -114,4 +117,10 @@ def agent(function: AgentFunction, /) -> Agent: ...
 def agent(**options: Unpack[AgentOptions]) -> Callable[[AgentFunction], Agent]: ...
 def agent(function: AgentFunction | None = None, /, **options: Unpack[AgentOptions]) -> Any:
     """Makes a function an agent. It takes the `Run`, and returns text, `run.ask(...)` or `run.reply(...)`."""
-    return Agent(function, **options) if function else lambda function: Agent(function, **options)
+
+    def decorate(function: AgentFunction) -> Agent:
+        made = Agent(function, **options)
+        inspect.unwrap(function).__globals__.setdefault(REGISTRY, []).append(made)
+        return made
+
+    return decorate(function) if function else decorate

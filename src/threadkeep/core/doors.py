@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Literal, Protocol, TypedDict, Unpack
 
+from threadkeep.core.files import FilePage
 from threadkeep.core.records import (
     AgentInfo,
     Attachment,
@@ -71,6 +72,10 @@ class Doors(Protocol):
     async def list_runs(
         self, *, conversation_id: str | None = None, cursor: str | None = None, limit: int = 100
     ) -> RunPage: ...
+
+    async def list_files(self, conversation_id: str, *, cursor: str | None = None, limit: int = 100) -> FilePage: ...
+
+    async def get_file(self, conversation_id: str, path: str) -> bytes: ...
 
     async def list_agents(self) -> list[AgentInfo]: ...
 

@@ -6,8 +6,12 @@ Any other exception reaches a user only as a code and a run id.
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
+
+if TYPE_CHECKING:
+    from threadkeep.core.records import Usage
 
 
 class ThreadkeepError(Exception):
@@ -92,6 +96,8 @@ class Unavailable(ThreadkeepError):
 class ModelError(ThreadkeepError):
     code = "model_error"
     status = 502
+    usage: "Usage | None" = None
+    """What an answer cost that could not be used."""
 
 
 class ContextOverflow(ModelError):

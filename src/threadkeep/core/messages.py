@@ -64,6 +64,8 @@ class Session:
     """Runs one of the agent's tools. What it raises fails the turn."""
     report_tool: Callable[[ToolCall, Message | None], Awaitable[None]]
     """Records one of the CLI's own tools: with None when it starts, and again with its result."""
+    count_lost: Callable[[Usage], None] = lambda usage: None
+    """Takes the tokens of a run of the CLI that gave no response."""
 
 
 @dataclass(slots=True, kw_only=True)

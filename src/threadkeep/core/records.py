@@ -13,6 +13,7 @@ from threadkeep.core.text import storable
 Status = Literal["waiting", "running", "ended", "asked", "failed", "unmatched"]
 RoutedBy = Literal["named", "search", "follow_up", "answer", "fallback"]
 Role = Literal["author", "operator"]
+TokenKind = Literal["bearer", "link", "session"]
 
 
 class Record(BaseModel):
@@ -213,6 +214,14 @@ class QuestionPage(Record):
 class RunPage(Record):
     runs: list[RunRecord]
     next: str | None
+
+
+class TokenInfo(Record):
+    id: str
+    kind: TokenKind
+    user: str
+    created_at: datetime
+    expires_at: datetime | None
 
 
 class AgentInfo(Record):

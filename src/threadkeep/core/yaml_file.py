@@ -27,9 +27,9 @@ def read_text(file: Path) -> str:
 
 
 class YamlFile:
-    """A YAML mapping that remembers where each key stands. With `env`, `${NAME}` and `${NAME:-default}` are filled."""
+    """A YAML mapping that remembers where each key stands."""
 
-    def __init__(self, file: Path, text: str | None = None, *, env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, file: Path, text: str | None = None) -> None:
         self.file = file
         try:
             loader = yaml.SafeLoader(read_text(file) if text is None else text)
@@ -44,7 +44,11 @@ class YamlFile:
             raise ProjectError(f"is not valid YAML: {error}", file=file) from None
         if not isinstance(data, dict):
             raise ProjectError("must hold lines of the form `key: value`.", file=file, line=1)
-        self.data: dict[str, Any] = data if env is None else self._fill(data, env, ())
+        self.data: dict[str, Any] = data
+
+    def fill(self, env: Mapping[str, str]) -> None:
+        """Replaces `${NAME}` and `${NAME:-default}` in every value."""
+        self.data = self._fill(self.data, env, ())
 
     def parse(self, model: type[M], place: Place = ()) -> M:
         """The whole file, or the part at `place`, as a model."""

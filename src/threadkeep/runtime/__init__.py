@@ -1,0 +1,1 @@
+"""The runtime: one turn is claim, route, load, run the agent, commit."""

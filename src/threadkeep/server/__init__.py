@@ -1,0 +1,51 @@
+"""The HTTP server: REST, sign-in, MCP and the web page."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from threadkeep.app import App
+from threadkeep.server import accounts, data, files, mcp, operations, problems, reading, sign_on, turns, ui, workflows
+
+
+def create_api(app: App) -> FastAPI:
+    """An ASGI application that opens the app when it starts, and drains it when it stops."""
+
+    @asynccontextmanager
+    async def lifespan(api: FastAPI) -> AsyncIterator[None]:
+        async with app, AsyncExitStack() as api.state.stack:  # Routes push on the stack what must close with them.
+            yield
+
+    api = FastAPI(
+        title="Threadkeep",
+        version=version("threadkeep"),
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+        docs_url=None,  # FastAPI's pages load their scripts from another host.
+        redoc_url=None,
+    )
+    api.state.app = app
+    problems.install(api)
+    for router in (turns.router, reading.router, files.router, accounts.router, accounts.sign_in_router):
+        api.include_router(router)
+
+    @api.get("/healthz", tags=["operations"])
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    for part in (workflows, data, operations, sign_on, mcp, ui):
+        part.install(api)
+
+    generate = api.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        document["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        return document
+
+    api.openapi = openapi  # type: ignore[method-assign]
+    return api

@@ -19,7 +19,10 @@ from threadkeep.store.questions import Questions
 from threadkeep.store.queue import Queue
 from threadkeep.store.runs import Runs, StoredRun
 from threadkeep.store.side import SideThread
+from threadkeep.store.tokens import Tokens
 from threadkeep.store.users import Users
+
+__all__ = ["Store", "StoredRun", "connect", "migrations"]
 
 _LIVE = 10**17  # Sorts a run that has not finished after every turn.
 
@@ -56,6 +59,7 @@ class Store:
         self.attachments = Attachments(db)
         self.events = Events(db)
         self.users = Users(db)
+        self.tokens = Tokens(db)
 
     @classmethod
     async def open(cls, database: str, root: Path, limits: Limits, descriptions: Mapping[str, str]) -> Self:
@@ -78,7 +82,10 @@ class Store:
         # An answer that began in time may still be running, so a question's state is kept a day longer.
         expire = """UPDATE questions SET status = 'expired', state = NULL
                     WHERE status = 'open' AND expires < (SELECT NOW - 86400000)"""
-        drops = [f"DELETE FROM {table} WHERE expires < (SELECT NOW)" for table in ("run_events", "idempotency_keys")]
+        drops = [
+            f"DELETE FROM {table} WHERE expires < (SELECT NOW)"
+            for table in ("run_events", "idempotency_keys", "tokens")
+        ]
         await self.db.transact([Statement(sql) for sql in (expire, *drops)], bulk=True)
 
     async def close(self) -> None:

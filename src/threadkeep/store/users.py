@@ -1,28 +1,22 @@
-"""Users and their bearer tokens, of which only a hash is kept."""
+"""The server's own list of users."""
 
-import hashlib
-import secrets
 from typing import Any
 
 import orjson
 
 from threadkeep.core.records import User
-from threadkeep.core.text import new_id, to_json
+from threadkeep.core.text import to_json
 from threadkeep.store.driver import Driver, Row, Statement
 
-_COLUMNS = "users.id, name, group_names, roles"
+USER_COLUMNS = "users.id, name, group_names, roles"
 
 
 def load_user(data: dict[str, Any]) -> User:
     return User(data["id"], data["name"], tuple(data["groups"]), tuple(data["roles"]), data["listed"])
 
 
-def _user(row: Row) -> User:
+def read_user(row: Row) -> User:
     return User(row[0], row[1], tuple(orjson.loads(row[2])), tuple(orjson.loads(row[3])), listed=True)
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 class Users:
@@ -35,30 +29,26 @@ class Users:
         await self._db.transact([Statement(sql, (user.id, user.name, to_json(user.groups), to_json(user.roles)))])
 
     async def get(self, user_id: str) -> User | None:
-        rows = await self._db.fetch(f"SELECT {_COLUMNS} FROM users WHERE id = $1", user_id)
-        return _user(rows[0]) if rows else None
+        rows = await self._db.fetch(f"SELECT {USER_COLUMNS} FROM users WHERE id = $1", user_id)
+        return read_user(rows[0]) if rows else None
 
     async def current(self, user: User) -> User:
         """The user with the groups that they have now, as far as we can know them."""
         return (await self.get(user.id) or User(user.id, user.name)) if user.listed else user
 
     async def all(self) -> list[User]:
-        return [_user(row) for row in await self._db.scan(f"SELECT {_COLUMNS} FROM users ORDER BY id")]
+        return [read_user(row) for row in await self._db.scan(f"SELECT {USER_COLUMNS} FROM users ORDER BY id")]
 
     async def has_group(self, group: str) -> bool:
         sql = "SELECT 1 FROM users WHERE replace(group_names, $1, '') <> group_names LIMIT 1"
         return bool(await self._db.scan(sql, to_json(group)))
 
-    async def issue_token(self, user_id: str) -> str:
-        token = f"tk_{secrets.token_urlsafe(32)}"
-        sql = "INSERT INTO tokens (digest, id, user_id) VALUES ($1, $2, $3)"
-        await self._db.transact([Statement(sql, (_digest(token), new_id(), user_id))])
-        return token
+    async def remove(self, user_id: str) -> None:
+        await self._db.transact(removal(user_id))
 
-    async def by_token(self, token: str) -> User | None:
-        rows = await self._db.fetch(
-            f"""SELECT {_COLUMNS} FROM tokens JOIN users ON users.id = user_id
-                WHERE digest = $1 AND (expires IS NULL OR expires > NOW)""",
-            _digest(token),
-        )
-        return _user(rows[0]) if rows else None
+
+def removal(user_id: str) -> list[Statement]:
+    return [
+        Statement(sql, (user_id,))
+        for sql in ("DELETE FROM tokens WHERE user_id = $1", "DELETE FROM users WHERE id = $1")
+    ]

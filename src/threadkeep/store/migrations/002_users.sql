@@ -8,7 +8,10 @@ CREATE TABLE users (
 CREATE TABLE tokens (
     digest TEXT PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    user_id TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+    kind TEXT NOT NULL CHECK (kind IN ('bearer', 'link', 'session')),
+    user_id TEXT NOT NULL,
+    unlisted_user TEXT,                         -- who signed on, when they are not in `users`
     expires BIGINT
 );
 CREATE INDEX tokens_by_user ON tokens (user_id);
+CREATE INDEX tokens_by_expiry ON tokens (expires) WHERE expires IS NOT NULL;

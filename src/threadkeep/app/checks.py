@@ -1,0 +1,145 @@
+"""`threadkeep check` and `threadkeep names`: what can be known of a project before it runs."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic_core import to_jsonable_python
+
+from threadkeep.app.project import Project
+from threadkeep.authoring import Agent
+from threadkeep.authoring.names import not_listed, undeclared
+from threadkeep.core.records import Record
+from threadkeep.core.settings import PROJECT_FILE
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["error", "warning"]
+    message: str
+    file: Path | str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.line else f"{self.file}: " if self.file else ""
+        return f"{place}{self.level}: {self.message}"
+
+
+class NameInfo(Record):
+    name: str
+    type: str
+    default: Any
+    note: str
+    declared_in: str
+    set_by: list[str]
+
+
+def naming_scheme(project: Project) -> list[NameInfo]:
+    agents = [listing.agent for listing in project.catalogue.listings.values()]
+    return [
+        NameInfo(
+            name=name,
+            type=_type_name(each.field.annotation),
+            default=to_jsonable_python(
+                each.field.get_default(call_default_factory=True, validated_data={}), fallback=repr
+            ),
+            note=each.field.description or "",
+            declared_in=f"{each.home.__module__}:{each.home.__name__}",
+            set_by=[agent.name for agent in agents if name in agent.sets],
+        )
+        for name, each in project.catalogue.names.items()
+    ]
+
+
+def _type_name(annotation: Any) -> str:
+    return annotation.__name__ if type(annotation) is type else re.sub(r"\b(?:\w+\.)+|<class '|'>", "", str(annotation))
+
+
+def find_problems(project: Project) -> list[Finding]:
+    trees = {}
+    for file in project.package.sources:
+        with suppress(SyntaxError, ValueError):  # No agent imports such a file, or the project would not have loaded.
+            trees[file] = ast.parse(file.read_bytes())
+    return [*_uses_of_names(project, trees), *_near_miss_histories(project, trees), *_loose_ends(project)]
+
+
+def _uses_of_names(project: Project, trees: dict[Path, ast.Module]) -> Iterator[Finding]:
+    declared = project.catalogue.names
+    members = {name for each in declared.values() for name in vars(each.home)}
+    agents_at: dict[tuple[str, int], list[Agent]] = {}
+    for listing in project.catalogue.listings.values():
+        agent = listing.agent
+        tools = [tool.function for tool in listing.tools]
+        for function in (agent.function, *(each.function for each in agent.continuations.values()), *tools):
+            if code := getattr(function, "__code__", None):
+                agents_at.setdefault((code.co_filename, code.co_firstlineno), []).append(agent)
+
+    for file, tree in trees.items():
+        shown = project.package.shown(file)
+        for node in _conv_attributes(tree):
+            if node.attr not in declared and node.attr not in members:
+                yield Finding("error", undeclared("conv", node.attr, declared), shown, node.lineno)
+        for each in ast.walk(tree):
+            if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef):
+                first_line = min(node.lineno for node in (each, *each.decorator_list))
+                for agent in agents_at.get((str(file), first_line), ()):
+                    for node in _conv_attributes(each):
+                        if isinstance(node.ctx, ast.Store) and node.attr in declared and node.attr not in agent.sets:
+                            yield Finding("error", not_listed(agent.name, node.attr, agent.sets), shown, node.lineno)
+
+
+def _conv_attributes(tree: ast.AST) -> Iterator[ast.Attribute]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(value=ast.Attribute(value=ast.Name(), attr="conv")):
+                yield node
+
+
+def _near_miss_histories(project: Project, trees: dict[Path, ast.Module]) -> Iterator[Finding]:
+    places: dict[str, tuple[Path | str, int | None]] = {project.settings.history: (PROJECT_FILE, None)}
+    for listing in project.catalogue.listings.values():
+        if listing.history.scope == "conversation":
+            places.setdefault(listing.history.name, (project.package.shown(listing.agent.file), listing.agent.line))
+    for file, tree in trees.items():
+        for node in ast.walk(tree):
+            match node:
+                case ast.keyword(arg="history", value=ast.Constant(value=str(name))):
+                    places.setdefault(name, (project.package.shown(file), node.lineno))
+                case ast.Call(func=ast.Name(id="History"), args=[ast.Constant(value=str(name)), *_]):
+                    if not re.search("""["'](agent|local)["']\\)$""", ast.unparse(node)):
+                        places.setdefault(name, (project.package.shown(file), node.lineno))
+    seen: list[str] = []
+    for name, place in places.items():
+        for other in seen:
+            ours, theirs = name.casefold(), other.casefold()
+            if sorted(ours) == sorted(theirs) or SequenceMatcher(None, ours, theirs).ratio() >= 0.8:
+                message = f"The history {name!r} is not shared with {other!r}. Did you mean {other!r}?"
+                yield Finding("warning", message, *place)
+        seen.append(name)
+
+
+def _loose_ends(project: Project) -> Iterator[Finding]:
+    for each in naming_scheme(project):
+        if not each.note:
+            yield Finding("warning", f"conv.{each.name} has no note. Give its Field a description.", each.declared_in)
+    for listing in project.catalogue.listings.values():
+        agent = listing.agent
+        place = (project.package.shown(agent.file), agent.line)
+        for secret in agent.secrets:
+            if secret not in project.env:
+                yield Finding("warning", f"The secret {secret} of agent {agent.name!r} is not set.", *place)
+        if agent.file.suffix.lower() == ".md" and not project.settings.models:
+            yield Finding("warning", f"Agent {agent.name!r} needs a model, and {PROJECT_FILE} has none.", *place)
+    if not project.catalogue.listings:
+        yield Finding("warning", f"There are no agents yet. They go in {project.settings.package}/agents/.")
+    for name, model in project.settings.models.items():
+        if model.harness != "builtin":
+            from threadkeep.models.harness import diagnose
+
+            for sentence in diagnose(model, env=project.env):
+                yield Finding("warning", f"Model {name!r}: {sentence}", PROJECT_FILE)

@@ -1,0 +1,7 @@
+"""The doors that export and erase."""
+
+from threadkeep.app.base import DoorsBase
+
+
+class DataDoors(DoorsBase):
+    pass

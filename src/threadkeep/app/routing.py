@@ -1,0 +1,66 @@
+"""Search over a project's agents, and the tools that keep it good."""
+
+from collections.abc import Callable, Iterable
+from contextlib import aclosing
+from pathlib import Path
+
+from threadkeep.app.checks import Finding
+from threadkeep.app.project import Project
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import User
+from threadkeep.core.settings import PROJECT_FILE
+from threadkeep.search import Decision, Entry, Router
+from threadkeep.search import Explanation as Explanation
+from threadkeep.search.evaluation import Report as Report
+from threadkeep.search.evaluation import evaluate
+from threadkeep.search.labels import Labelled, read_labels
+
+MOST_OVERLAPS = 20
+Progress = Callable[[list[list[Labelled]]], Iterable[list[Labelled]]]
+
+
+def open_router(project: Project) -> Router:
+    agents = [listing.agent for listing in project.catalogue.listings.values()]
+    entries = [Entry(agent.name, agent.description, agent.examples) for agent in agents]
+    return Router(entries, project.settings.search, root=project.root, cache=project.state_folder / "index")
+
+
+async def explain(project: Project, message: str, user: User | None, last_agent: str | None) -> Explanation:
+    """What search makes of a message. This is for authors: without a user, every agent is searched."""
+    among = project.catalogue.among(user) if user else None
+    if last_agent not in (project.catalogue.listings if among is None else among):
+        last_agent = None
+    async with aclosing(open_router(project)) as router:
+        return await router.explain(message, among=among, last_agent=last_agent)
+
+
+async def evaluate_file(project: Project, file: Path, user: User | None, progress: Progress = iter) -> Report:
+    dialogues = read_labels(file, project.catalogue.listings)
+    among = project.catalogue.among(user) if user else None
+    fallback = project.settings.search.fallback
+    async with aclosing(open_router(project)) as router:
+        await router.start()
+
+        async def route(message: str, last_agent: str | None) -> Decision:
+            return await router.route(message, among=among, last_agent=last_agent)
+
+        return await evaluate(
+            progress(dialogues), route, fallback=fallback if among is None or fallback in among else None
+        )
+
+
+async def find_problems(project: Project) -> list[Finding]:
+    if not project.catalogue.listings:
+        return []
+    try:
+        async with aclosing(open_router(project)) as router:
+            overlaps = await router.overlaps()
+    except ThreadkeepError as error:
+        return [Finding("error", error.message, PROJECT_FILE)]
+    findings = []
+    for overlap in overlaps[:MOST_OVERLAPS]:
+        agent = project.catalogue.listings[overlap.agent].agent
+        findings.append(Finding("warning", str(overlap), project.package.shown(agent.file), agent.line))
+    if len(overlaps) > MOST_OVERLAPS:
+        findings.append(Finding("warning", f"{len(overlaps) - MOST_OVERLAPS} more pairs of agents overlap less."))
+    return findings

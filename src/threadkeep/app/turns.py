@@ -1,0 +1,112 @@
+"""The doors that start, follow and stop turns."""
+
+from collections.abc import AsyncIterator
+from typing import Any, Unpack
+
+from threadkeep.app.base import Caller, DoorsBase
+from threadkeep.core.doors import TurnOptions
+from threadkeep.core.errors import Conflict, InvalidInput
+from threadkeep.core.records import Event, RunRecord, SearchResult, User
+from threadkeep.core.requests import TurnRequest
+from threadkeep.runtime import questions
+from threadkeep.runtime.following import as_seen
+from threadkeep.runtime.intake import check_text
+from threadkeep.runtime.scheduler import Handle
+
+_MOST_MATCHES = 100
+
+
+class StartedRun:
+    """A run that has been accepted. It goes on whether or not anyone waits for it."""
+
+    def __init__(self, doors: DoorsBase, handle: Handle, request: TurnRequest | None = None) -> None:
+        self._following = doors.following
+        self._handle = handle
+        self._is_answer = request is not None and request.question_id is not None
+        self.record = as_seen(handle.record, handle)
+
+    async def result(self) -> RunRecord:
+        run = await self._following.result(self._handle)
+        if self._is_answer and run.error and run.error.code in ("question_closed", "answer_overlapped"):
+            raise Conflict(run.error.message, code=run.error.code)
+        return run
+
+    def events(self, after: int = 0) -> AsyncIterator[Event]:
+        return self._following.events(self._handle, after)
+
+
+class TurnDoors(DoorsBase):
+    async def search(
+        self, query: str, *, user: Caller | None = None, conversation_id: str | None = None, limit: int | None = None
+    ) -> SearchResult:
+        """The agents that match, best first. Without a user, only those that are open to everyone are searched."""
+        parts = self.parts
+        caller = await self._user(User("@anyone") if user is None else user)
+        if not (query := check_text(query, "query", parts.settings.limits)).strip():
+            raise InvalidInput("The query is empty.")
+        if limit is not None and not 1 <= limit <= _MOST_MATCHES:
+            raise InvalidInput(f"`limit` must be from 1 to {_MOST_MATCHES}.")
+        among, last = parts.catalogue.among(caller), None
+        if conversation_id is not None:
+            last = (await parts.store.conversations.get(conversation_id, caller.id)).last_agent
+        if last not in (parts.catalogue.listings if among is None else among):
+            last = None
+        return await parts.router.search(query, among=among, last_agent=last, limit=limit)
+
+    async def exec_agent(
+        self,
+        agent: str,
+        message: str,
+        *,
+        user: Caller,
+        conversation_id: str | None = None,
+        **options: Unpack[TurnOptions],
+    ) -> RunRecord:
+        """Runs the named agent. Without a conversation, a new one begins."""
+        return await self._turn(user, options, agent=agent, message=message, conversation_id=conversation_id)
+
+    async def send(
+        self, message: str, *, user: Caller, conversation_id: str | None = None, **options: Unpack[TurnOptions]
+    ) -> RunRecord:
+        """Answers the question just asked if the message fits it, and else runs the agent that search picks."""
+        return await self._turn(user, options, message=message, conversation_id=conversation_id)
+
+    async def answer(self, question_id: str, answer: Any, *, user: Caller, **options: Unpack[TurnOptions]) -> RunRecord:
+        return await self._turn(user, options, question_id=question_id, answer=answer)
+
+    async def _turn(self, user: Caller, options: TurnOptions, **fields: Any) -> RunRecord:
+        on_event, user_id = options.pop("on_event", None), self._id_of(user)
+        caller = user if isinstance(user, User) else User(user_id)
+        request = TurnRequest(user=caller, stream=on_event is not None, **fields, **options)  # type: ignore[misc]
+        started = StartedRun(self, await self.scheduler.submit(request, look_up_user=caller is not user), request)
+        if on_event:
+            async for event in started.events():
+                on_event(event)
+        return await started.result()
+
+    async def submit(self, request: TurnRequest) -> StartedRun:
+        """Any of the three doors, returning as soon as the request is in the queue."""
+        self._id_of(request.user)
+        return StartedRun(self, await self.scheduler.submit(request), request)
+
+    async def follow(self, run_id: str, *, user: Caller) -> StartedRun:
+        return StartedRun(self, await self.following.find(run_id, self._id_of(user)))
+
+    async def events(self, run_id: str, *, user: Caller, after: int = 0) -> AsyncIterator[Event]:
+        async for event in (await self.follow(run_id, user=user)).events(after):
+            yield event
+
+    async def get_run(self, run_id: str, *, user: Caller) -> RunRecord:
+        return (await self.follow(run_id, user=user)).record.model_copy(deep=True)
+
+    async def cancel_run(self, run_id: str, *, user: Caller) -> RunRecord:
+        return await self.following.cancel(await self.following.find(run_id, self._id_of(user)))
+
+    async def cancel_question(self, question_id: str, *, user: Caller) -> None:
+        """Closes a question unanswered. The conversation's owner may, and so may the person asked."""
+        caller, store = await self._user(user), self.parts.store
+        stored = await store.questions.get(question_id)
+        if stored is None or not (stored.owner == caller.id or questions.is_asked(stored, caller)):
+            raise questions.no_question()
+        questions.resumption_of(stored)
+        await store.questions.cancel(stored)

@@ -1,0 +1,114 @@
+"""Users, and the ways in which they prove who they are."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, get_args
+
+from threadkeep.app.project import Project
+from threadkeep.authoring import functions
+from threadkeep.core.errors import InvalidInput, NotFound, ProjectError, suggest
+from threadkeep.core.records import Identity, Role, TokenInfo, User
+from threadkeep.core.text import is_id, storable
+from threadkeep.store import Store
+from threadkeep.store.tokens import PREFIX, no_token
+
+TOKEN_PREFIX = PREFIX
+LINK_SECONDS = 15 * 60
+SESSION_SECONDS = 14 * 24 * 3600
+
+
+def _check_name(name: str, what: str) -> str:
+    # A leading @ marks owners that are not people, such as a chat or a webhook.
+    if not re.fullmatch(r"[^@\s\x00-\x1f][^\x00-\x1f]{0,199}", name) or storable(name.strip()) != name:
+        raise InvalidInput(f"{name[:200]!r} cannot be a {what}: use up to 200 characters, not beginning with @.")
+    return name
+
+
+class Users:
+    def __init__(self, project: Project, store: Store) -> None:
+        self._identify = project.identify
+        self._users = store.users
+        self._tokens = store.tokens
+
+    async def add(
+        self,
+        user_id: str,
+        *,
+        name: str | None = None,
+        groups: Iterable[str] | None = None,
+        roles: Iterable[Any] | None = None,
+    ) -> User:
+        """Adds a user, or changes what is given of one who exists."""
+        user = await self._users.get(_check_name(user_id, "user's name")) or User(user_id, listed=True)
+        if name is not None:
+            user = replace(user, name=storable(name))
+        if groups is not None:
+            user = replace(user, groups=tuple(dict.fromkeys(_check_name(each, "group's name") for each in groups)))
+        if roles is not None:
+            user = replace(user, roles=tuple(dict.fromkeys(roles)))
+        if unknown := set(user.roles) - set(get_args(Role)):
+            raise InvalidInput(f"There is no role {unknown.pop()!r}. The roles are: {', '.join(get_args(Role))}.")
+        await self._users.put(user)
+        return user
+
+    async def get(self, user_id: str) -> User:
+        if user := await self._users.get(storable(user_id)):
+            return user
+        hint = suggest(user_id, (each.id for each in await self.all()))
+        raise NotFound(f"There is no user named {user_id!r}.{hint}", code="unknown_user")
+
+    async def all(self) -> list[User]:
+        return await self._users.all()
+
+    async def remove(self, user_id: str) -> None:
+        """Takes away a user's access. Their conversations stay."""
+        await self._users.remove((await self.get(user_id)).id)
+
+    async def issue_token(self, user_id: str, *, seconds: float | None = None) -> str:
+        return await self._tokens.issue(await self.get(user_id), "bearer", seconds)
+
+    async def tokens(self, user_id: str | None = None) -> list[TokenInfo]:
+        return await self._tokens.all(user_id and storable(user_id))
+
+    async def revoke(self, token_id: str, *, of: str | None = None) -> None:
+        if not is_id(token_id):
+            raise no_token()
+        await self._tokens.revoke(token_id, of)
+
+    async def by_token(self, token: str) -> User | None:
+        return await self._tokens.user_of(token, "bearer")
+
+    async def sign_in_link(self, user_id: str, server_url: str) -> str:
+        """The code is in the fragment, which no server's log sees and no link preview uses up."""
+        code = await self._tokens.issue(await self.get(user_id), "link", LINK_SECONDS)
+        return f"{server_url.rstrip('/')}/#sign-in={code}"
+
+    async def redeem_link(self, code: str) -> User | None:
+        user = await self._tokens.user_of(code, "link")
+        return user if user and await self._tokens.use_up(code) else None
+
+    async def open_session(self, user: User, seconds: float = SESSION_SECONDS) -> str:
+        return await self._tokens.issue(user, "session", seconds)
+
+    async def by_session(self, token: str) -> User | None:
+        return await self._tokens.user_of(token, "session")
+
+    async def close_session(self, token: str) -> None:
+        await self._tokens.use_up(token)
+
+    async def identify(self, identity: Identity, default: User | None = None) -> User | None:
+        """The user behind a channel's or single sign-on's identity, or None when the project's hook turns them away.
+
+        Without a hook it is `default`, or a user with an id such as `slack:U123` and no groups.
+        """
+        if self._identify is None:
+            user = default or User(f"{identity.source}:{identity.id}", identity.name)
+        elif (user := await functions.call(self._identify, identity)) is None:
+            return None
+        elif isinstance(user, str):
+            user = await self._users.get(storable(user)) or User(user, identity.name)
+        if not isinstance(user, User) or isinstance(user.groups, str):
+            raise ProjectError("The `identify` hook must return a `User` with a list of groups, a user's id, or None.")
+        _check_name(user.id, "user's id")
+        return replace(user, name=storable(user.name), groups=tuple(map(storable, user.groups)))

@@ -1,0 +1,189 @@
+"""Running an agent, and doing for it what `Run` offers."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from threadkeep.authoring import Ask, Reply, Run, Tool, functions
+from threadkeep.authoring.names import NamesView
+from threadkeep.authoring.run import Prompt, Secrets, Workings
+from threadkeep.core.errors import AgentError
+from threadkeep.core.messages import Message, ModelRequest, Session, ToolCall
+from threadkeep.core.records import Attachment
+from threadkeep.core.text import digest, storable
+from threadkeep.runtime import prompting
+from threadkeep.runtime.live import Live
+from threadkeep.runtime.memory import Entry, Memory, spoken
+from threadkeep.runtime.model_calls import ModelCalls, Reader
+from threadkeep.runtime.parts import Parts
+from threadkeep.runtime.questions import ContinuationGone
+from threadkeep.runtime.replying import Step, ToolLoop, pauses, resumed
+from threadkeep.runtime.routing import Route
+from threadkeep.runtime.tool_calls import ToolCalls, by_name
+from threadkeep.runtime.volumes import TurnVolumes
+from threadkeep.store.conversations import Head
+from threadkeep.store.histories import Exchange
+
+
+class Acting:
+    def __init__(
+        self,
+        parts: Parts,
+        live: Live,
+        route: Route,
+        head: Head,
+        memory: Memory,
+        volumes: TurnVolumes,
+        attachments: Sequence[Attachment],
+        speaker: str | None,
+    ) -> None:
+        """`head` has the model that this turn binds the conversation to."""
+        self._parts, self._live, self._route, self._head, self._volumes = parts, live, route, head, volumes
+        self._speaker = speaker
+        self._agent = agent = route.listing.agent
+        self.workings = Workings(agent, parts.catalogue.names, memory.variables)
+        self.steps: list[Message] = []
+        self._run: Run[Any] = Run(
+            id=live.run.id,
+            conversation_id=memory.conversation_id,
+            message=live.run.message,
+            attachments=attachments,
+            user=route.requester,
+            answered_by=live.ticket.request.user if route.answer else None,
+            conv=NamesView(self.workings.shared),
+            secrets=Secrets(agent.secrets, parts.env),
+            _workings=self.workings,
+            _services=self,
+        )
+        self._model_calls = ModelCalls(parts, live, memory, agent.name, route.requester.id)
+        self._tool_calls = ToolCalls(parts, live, self._run)
+
+    async def act(self) -> str | Ask:
+        answer, name = self._route.answer, self._agent.name
+        if answer is None:
+            returned = await functions.call(self._agent.function, self._run)
+        elif answer.continuation:
+            returned = await functions.call(answer.continuation.function, self._run, answer.value, **answer.arguments)
+        else:
+            returned = await self._reply(*resumed(answer.arguments, answer.value))
+        self._refuse_dropped(returned)
+        outcome = await self._reply(returned.instructions) if isinstance(returned, Reply) else returned
+        self._refuse_dropped(returned, outcome)
+        if not isinstance(outcome, str | Ask):
+            kind = "nothing" if outcome is None else f"a {type(outcome).__name__}"
+            raise AgentError(f"Agent {name!r} returned {kind}. Return text, `run.ask(...)` or `run.reply(...)`.")
+        return storable(outcome) if isinstance(outcome, str) else outcome
+
+    def _refuse_dropped(self, *returned: object) -> None:
+        for made in self.workings.outcomes:
+            if made not in returned:
+                kind = "ask" if isinstance(made, Ask) else "reply"
+                raise AgentError(
+                    f"Agent {self._agent.name!r} called `run.{kind}` and did not return it. "
+                    f"Write `return run.{kind}(...)`."
+                )
+
+    def side_exchanges(self) -> dict[str, list[Exchange]]:
+        return {
+            name: [entry.exchange for entry in entries]
+            for history, entries in self._model_calls.added.items()
+            if (name := history.stored_as(self._agent.name))
+        }
+
+    def _reader(self, history: Any, named_model: str | None) -> Reader:
+        if named := named_model or self._agent.model:
+            reader = Reader(self._parts.models.get(named), history, 0)
+        else:
+            bound = self._head.model if self._parts.models.default else None
+            reader = Reader(self._parts.models.get(bound), history, self._head.session_start)
+        if reader.model.is_harness:
+            self._live.allow(self._parts.settings.limits.harness_turn_seconds, "harness_turn_seconds")
+        return reader
+
+    async def _reply(self, instructions: str, before: Sequence[Message] = (), step: Step | None = None) -> str | Ask:
+        listing, run = self._route.listing, self._run
+        reader = self._reader(listing.history, None)
+        remote = await self._parts.mcp.tools_for(self._agent.name, listing.mcp_tools) if listing.mcp_tools else ()
+        tools = by_name([*listing.tools, *remote])
+        if step and any(call.id in step.said and call.name not in tools for call in step.message.calls):
+            raise ContinuationGone(self._agent.name)
+        message = Message("user", spoken(run.message, self._speaker), attachments=tuple(run.attachments))
+        request = ModelRequest(instructions=instructions, messages=[*before, message])
+        if self._live.ticket.request.stream:
+            request.on_text = self._emit_text
+        if reader.model.is_harness:
+            request.session = await self._session(reader, tools)
+        loop = ToolLoop(self._model_calls, self._tool_calls, reader, tools, request, self.steps)
+        return await loop.run(step)
+
+    def _refuse_pausing(self, tools: dict[str, Tool], where: str) -> None:
+        for name, tool in tools.items():
+            if pauses(tool):
+                raise AgentError(f"The tool {name!r} of agent {self._agent.name!r} waits for the user, which {where}.")
+
+    async def _session(self, reader: Reader, tools: dict[str, Tool]) -> Session:
+        cannot = f"the model {reader.model.name!r}, a CLI harness, cannot do. Pick another model"
+        self._refuse_pausing(tools, cannot)
+
+        async def call_tool(call: ToolCall) -> Message:
+            self._tool_calls.count(1)
+            [outcome] = await self._tool_calls.run([call], tools)
+            if isinstance(outcome, Ask):
+                raise AgentError(f"The tool {call.name!r} waits for the user, which {cannot}.")
+            return outcome
+
+        # A session holds the agent's instructions and tool calls, so it is one agent's, for one author.
+        kept_as = self._route.listing.history.stored_as(self._agent.name)
+        return Session(
+            state=await self._volumes.open_private(digest(self._agent.name, kept_as, self._run.user.id)),
+            files=await self._volumes.open_files(),
+            epoch=digest(reader.model.binding, reader.session_start, kept_as or self._run.id),
+            turn=self._head.turn + 1,
+            call_tool=call_tool,
+            report_tool=self._tool_calls.report,
+            count_lost=self._live.run.usage.add,
+        )
+
+    async def prompt(self, prompt: Prompt) -> Any:
+        if asyncio.get_running_loop() is not self._live.loop:  # A plain `def` agent ran it with `asyncio.run`.
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self.prompt(prompt), self._live.loop))
+        reader, tools = self._reader(prompt.history, prompt.model), by_name(prompt.tools)
+        self._refuse_pausing(tools, "only `run.reply` can do")
+        if tools and reader.model.is_harness:
+            raise AgentError(
+                f"`run.prompt` cannot give tools to {reader.model.name!r}, a CLI harness. Use `run.reply`."
+            )
+        message = Message("user", prompt.text, attachments=tuple(prompt.attachments))
+        request = ModelRequest(instructions=prompt.instructions, messages=[message])
+        loop = ToolLoop(self._model_calls, self._tool_calls, reader, tools, request)
+        text, value = await prompting.prompt(loop, prompt.output)
+        if prompt.history and prompt.history != self._route.listing.history:
+            author = self._run.user.id
+            exchange = Exchange(self._head.turn + 1, self._agent.name, author, prompt.text, text, tuple(loop.steps))
+            self._model_calls.added.setdefault(prompt.history, []).append(Entry(exchange))
+        return value
+
+    def _emit_text(self, text: str) -> None:
+        self._live.emit("text", {"text": storable(text)})
+
+    def stream(self, text: str) -> None:
+        try:
+            on_loop = asyncio.get_running_loop() is self._live.loop
+        except RuntimeError:
+            on_loop = False
+        if on_loop:
+            self._emit_text(text)
+        else:
+            self._live.loop.call_soon_threadsafe(self._emit_text, text)
+
+    def files(self) -> Path:
+        self._live.refuse_if_stopped()
+        return self._volumes.files()
+
+    def effect_key(self) -> str:
+        """A failed turn changes nothing, so the same request made again finds the conversation at the same turn."""
+        if self._route.answer and self._route.question:
+            return digest(self._route.question.question.id)
+        run, files = self._run, [file.digest for file in self._live.ticket.attachments]
+        return digest(run.conversation_id, self._head.turn, run.user.id, self._agent.name, run.message, files)

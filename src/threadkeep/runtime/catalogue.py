@@ -1,0 +1,53 @@
+"""A project's agents, and who may use which."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from threadkeep.authoring import Agent, History, Tool
+from threadkeep.authoring.names import Declaration
+from threadkeep.core.errors import NotFound, suggest
+from threadkeep.core.records import User
+
+
+@dataclass(frozen=True)
+class Listing:
+    """An agent as its project has it, with every option resolved."""
+
+    agent: Agent
+    paths: tuple[str, ...]
+    """What patterns are matched against, such as `refund`, `support/refund` and `support/orders/refund`."""
+    history: History
+    tools: tuple[Tool, ...]
+    mcp_tools: tuple[str, ...]
+
+
+class Catalogue:
+    def __init__(self, listings: Sequence[Listing], names: Mapping[str, Declaration]) -> None:
+        self.listings = {listing.agent.name: listing for listing in listings}
+        self.names = names
+        self._among = lru_cache(maxsize=1024)(self._select)
+
+    def matching(self, pattern: str) -> list[str]:
+        return [name for name, each in self.listings.items() if any(fnmatchcase(path, pattern) for path in each.paths)]
+
+    def among(self, user: User, patterns: Sequence[str] | None = None) -> frozenset[str] | None:
+        """The agents that this user may use and the patterns allow. None stands for all."""
+        return self._among(frozenset(user.groups), None if patterns is None else tuple(patterns))
+
+    def _select(self, groups: frozenset[str], patterns: tuple[str, ...] | None) -> frozenset[str] | None:
+        member = User("", groups=tuple(groups))
+        names = self.listings if patterns is None else [name for each in patterns for name in self.matching(each)]
+        found = frozenset(name for name in names if self.listings[name].agent.admits(member))
+        return None if len(found) == len(self.listings) else found
+
+    def open_to(self, user: User) -> list[Listing]:
+        return [listing for listing in self.listings.values() if listing.agent.admits(user)]
+
+    def get(self, name: str, user: User) -> Listing:
+        """An agent that is closed to the user is answered for exactly like one that does not exist."""
+        if (listing := self.listings.get(name)) and listing.agent.admits(user):
+            return listing
+        hint = suggest(name, (each.agent.name for each in self.open_to(user)))
+        raise NotFound(f"There is no agent named {name[:100]!r}.{hint}", code="unknown_agent")

@@ -1,0 +1,119 @@
+"""The transaction that ends a run: with all of its changes, or with none."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import Event, RunError, RunRecord
+from threadkeep.core.text import storable
+from threadkeep.runtime.live import Live, cancelled, server_lost
+from threadkeep.runtime.parts import Parts
+from threadkeep.runtime.questions import ContinuationGone
+from threadkeep.runtime.routing import Unmatched
+from threadkeep.runtime.turn import Changes
+from threadkeep.store import conversations, events, histories, outbox, questions, runs
+from threadkeep.store.admission import title_of
+from threadkeep.store.driver import Statement
+from threadkeep.store.queue import ClaimLost
+from threadkeep.store.retrying import transact_until_known
+
+
+async def commit(parts: Parts, live: Live, changes: Changes) -> str | None:
+    """Returns the server of the conversation's next run, if there is one."""
+    ticket, head, conversation_id = live.ticket, changes.head, live.ticket.conversation_id
+    run = _final(
+        live,
+        status="asked" if changes.question else "ended",
+        answer=None if changes.question else changes.exchange.answer,
+        question=changes.question,
+        turn=head.turn,
+        fresh_session=head.session_start == head.turn,
+    )
+    statements = [
+        conversations.advance(conversation_id, head, title_of(ticket) if head.turn == 1 else None, ClaimLost),
+        parts.store.queue.leave_with_claim(run.id),
+        runs.insert(
+            run, from_outside=ticket.from_outside, history=changes.history, exchange=changes.exchange, unless=ClaimLost
+        ),
+        *changes.statements,
+        *outbox.entries(run, ticket.request.notice, changes.asked_notice),
+        *_event_log(live, live.events[live.shared :]),
+    ]
+    for name, value in changes.variables.items():
+        statements += conversations.set_variable(conversation_id, head.turn, name, value)
+    for name, exchanges in changes.side_exchanges.items():
+        statements.append(histories.add_side(conversation_id, name, exchanges))
+    next_server = await _transact(parts, live, run, statements)
+    if live.run.turn == head.turn:
+        own = {changes.history: [changes.exchange]} if changes.history else {}
+        parts.memories.advance(changes.memory, head.turn, changes.variables, changes.side_exchanges | own)
+    return next_server
+
+
+async def fail(parts: Parts, live: Live, error: BaseException) -> str | None:
+    """Records a run that changes nothing. Raises `ClaimLost` when the run is another server's to finish."""
+    ticket, store, conversation_id = live.ticket, parts.store, live.ticket.conversation_id
+    status = "unmatched" if isinstance(error, Unmatched) else "failed"
+    run = _final(live, status=status, error=await _describe(parts, live, error))
+    statements = [
+        conversations.lock(conversation_id),
+        store.queue.leave(run.id),
+        runs.insert(run, from_outside=ticket.from_outside, unless=ClaimLost),
+    ]
+    asked_notice = None
+    if question_id := run.answered:
+        statements.append(questions.mark_attempted(question_id))
+        if isinstance(error, ContinuationGone):  # Or every message from now on would be taken for its answer.
+            statements.append(questions.stop_asking(conversation_id, question_id))
+        if (stored := await store.questions.get(question_id)) and stored.resumption:
+            asked_notice = stored.resumption.notice
+    statements += outbox.entries(run, ticket.request.notice, asked_notice)
+    # What a failed turn streamed is not kept.
+    statements += [events.drop(run.id), *_event_log(live, [event for event in live.events if event.type != "text"])]
+    return await _transact(parts, live, run, statements)
+
+
+def _final(live: Live, **outcome: Any) -> RunRecord:
+    duration = None if live.started is None else round((time.monotonic() - live.started) * 1000)
+    return live.run.model_copy(update=outcome | {"duration_ms": duration})
+
+
+def _event_log(live: Live, kept: Sequence[Event]) -> list[Statement]:
+    if not (live.ticket.request.stream or live.watched) or live.started is None:
+        return []
+    return [events.put(live.run.id, [*kept, Event(len(live.events) + 1, "done", {})], finished=True)]
+
+
+async def _transact(parts: Parts, live: Live, run: RunRecord, statements: list[Statement]) -> str | None:
+    store = parts.store
+    rows = await transact_until_known(
+        store.db,
+        statements,
+        took_effect=lambda: store.runs.get(run.id),
+        seconds=parts.settings.limits.lease_seconds,
+        outlast_outage=True,
+    )
+    if rows is None and (stored := await store.runs.get(run.id)):
+        run = stored.record
+    live.run = run
+    parts.telemetry.finished(run)
+    next_server: str | None = rows[1][0][0] if rows and rows[1] else None
+    return next_server
+
+
+async def _describe(parts: Parts, live: Live, error: BaseException) -> RunError:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, Unmatched):
+        nearest = ", ".join(match.agent for match in live.run.matches)
+        hint = f" The nearest are: {nearest}." if nearest else ""
+        return RunError(code="unmatched", message=f"No agent matches this request.{hint}")
+    if isinstance(error, ClaimLost):
+        queued = await parts.store.queue.get(live.run.id)
+        error = cancelled() if queued and queued.cancelled else server_lost()
+    if isinstance(error, ThreadkeepError):
+        return RunError(code=storable(error.code), message=storable(str(error.message)))
+    parts.telemetry.crashed(live.run, error)
+    message = f"The agent failed, and nothing was changed. The server's log has the details under run {live.run.id}."
+    return RunError(code="internal_error", message=message)

@@ -1,0 +1,99 @@
+"""Checking a request and putting it in the queue. What is refused here leaves nothing behind."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge
+from threadkeep.core.references import as_text
+from threadkeep.core.requests import TurnRequest
+from threadkeep.core.settings.limits import Limits
+from threadkeep.core.text import check_depth, digest, is_id, new_id, storable, to_json
+from threadkeep.runtime import questions
+from threadkeep.runtime.memory import bytes_in
+from threadkeep.runtime.parts import Parts
+from threadkeep.store import attachments
+from threadkeep.store.admission import IdempotencyKey
+from threadkeep.store.conversations import no_conversation
+from threadkeep.store.tickets import Ticket
+
+_MOST_ATTACHMENTS = 100
+
+
+def check_text(text: Any, what: str, limits: Limits) -> str:
+    """The text as it can be stored: NUL and lone surrogates become U+FFFD."""
+    if not isinstance(text, str):
+        raise InvalidInput(f"The {what} must be text.")
+    if len(text) > limits.message_bytes or bytes_in(text := storable(text)) > limits.message_bytes:
+        raise TooLarge(f"The {what} is larger than {limits.message_bytes:,} bytes (limits.message_bytes).")
+    return text
+
+
+def _as_json(answer: Any, limits: Limits) -> Any:
+    if isinstance(answer, str):
+        return check_text(answer, "answer", limits)
+    check_depth(answer, limits.json_depth)
+    try:
+        to_json(answer := to_jsonable_python(answer))
+    except (ValueError, TypeError) as error:
+        raise InvalidInput(f"The answer is not JSON: {error}.") from None
+    return answer
+
+
+async def ticket_for(request: TurnRequest, limits: Limits) -> Ticket:
+    """The checks that need nothing but the request."""
+    request = replace(request)
+    if request.question_id is not None:
+        request.answer = answer = _as_json(request.answer, limits)
+        request.message = ("Yes" if answer else "No") if isinstance(answer, bool) else as_text(answer)
+    request.message = check_text(request.message, "message", limits)
+    if not (request.message.strip() or request.attachments) and request.agent is None and request.question_id is None:
+        raise InvalidInput("The message is empty.")
+    if request.conversation_id is not None and not is_id(request.conversation_id):
+        raise no_conversation()
+    infos = []
+    if files := request.attachments:
+        if len(files) > _MOST_ATTACHMENTS:
+            raise TooLarge(f"A message may have at most {_MOST_ATTACHMENTS} attachments.")
+        if sum(len(file.data) for file in files) > limits.request_bytes:
+            raise TooLarge(f"The attachments are larger than {limits.request_bytes:,} bytes (limits.request_bytes).")
+        infos = await asyncio.to_thread(lambda: [attachments.describe(file) for file in files])
+    return Ticket(new_id(), request, request.owner or request.user.id, infos, request.conversation_id or "")
+
+
+def idempotency_key(ticket: Ticket) -> IdempotencyKey | None:
+    request = ticket.request
+    if (key := request.idempotency_key) is None:
+        return None
+    if not 0 < len(key) <= 1000 or storable(key) != key:
+        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+    names = [name and storable(name) for name in (request.agent, request.question_id, request.model)]
+    files = [(file.name, file.digest) for file in ticket.attachments]
+    body = (request.message, request.answer, request.conversation_id, request.owner, request.key, names, files)
+    return IdempotencyKey(digest(request.user.id, key), digest(*body))
+
+
+async def check_against_project(parts: Parts, ticket: Ticket) -> None:
+    """Refuses an unknown agent, model or question, and an answer that does not fit."""
+    request = ticket.request
+    if request.model is not None:
+        parts.models.get(request.model)
+    if request.agent is not None:
+        parts.catalogue.get(request.agent, request.user)
+    if request.question_id is None:
+        return
+    stored = await parts.store.questions.get(request.question_id)
+    if stored is None or not questions.is_asked(stored, request.user):
+        if stored and stored.owner == ticket.owner:
+            raise Forbidden(f"This question is for {stored.question.to} to answer.", code="not_asked")
+        raise questions.no_question()
+    ticket.from_outside = stored.owner != ticket.owner
+    ticket.owner, ticket.conversation_id = stored.owner, stored.conversation_id
+    if ticket.from_outside and request.model is not None:
+        raise InvalidInput("Only the owner of a conversation can pick its model.")
+    try:
+        questions.interpret(parts.catalogue, stored, request.answer)
+    except questions.ContinuationGone:
+        return  # The turn says so, and leaves a record of it.

@@ -1,0 +1,108 @@
+"""What a server does between requests: renewing leases, heeding other servers, and taking over from lost ones."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from threadkeep.core.errors import Unavailable
+from threadkeep.runtime.live import cancelled, server_lost
+from threadkeep.runtime.parts import Parts
+from threadkeep.runtime.scheduler import Scheduler
+from threadkeep.store import events
+from threadkeep.store.queue import Queue
+
+log = logging.getLogger("threadkeep.upkeep")
+
+_ATTENTION_SECONDS = 0.05
+_TIDY_SECONDS = 60
+
+
+async def repeat(work: Callable[[], Awaitable[object]], seconds: float, early: asyncio.Event | None = None) -> None:
+    """Does the work now and then every so often, or when `early` is set. A fault in one round does not end it."""
+    early = early or asyncio.Event()
+    while True:
+        early.clear()
+        try:
+            await work()
+        except Unavailable as error:
+            log.debug("Background work is put off: %s", error)
+        except Exception:
+            log.exception("Background work failed, and will be tried again.")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await early.wait()
+
+
+class Upkeep:
+    def __init__(self, parts: Parts, scheduler: Scheduler) -> None:
+        self._parts = parts
+        self._store = parts.store
+        self._scheduler = scheduler
+        self._lease_seconds = parts.settings.limits.lease_seconds
+        self._loop = asyncio.get_running_loop()
+        self._signalled = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def start(self, *, takes_over: bool) -> None:
+        server = self._store.queue.server
+        await self._store.db.listen(lambda message: self._signalled.set() if message == server else None)
+        rounds = [repeat(self._attend, _ATTENTION_SECONDS, self._signalled)]
+        if takes_over:
+            rounds += [repeat(self._take_over, min(self._lease_seconds / 4, 1)), repeat(self._tidy, _TIDY_SECONDS)]
+        self._tasks = [asyncio.create_task(each) for each in rounds]
+        self._store.side.start(repeat(self._renew, self._lease_seconds / 5))
+
+    async def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _renew(self) -> None:
+        """Runs on the side thread, so that an agent that blocks the event loop costs nobody their claim."""
+        if in_hand := list(self._scheduler.live):
+            held = await Queue(await self._store.side.db(), self._store.queue.server, self._lease_seconds).renew()
+            if lost := [run_id for run_id in in_hand if run_id not in held]:
+                self._loop.call_soon_threadsafe(self._stop_lost, lost)
+
+    def _stop_lost(self, run_ids: list[str]) -> None:
+        for run_id in run_ids:
+            if live := self._scheduler.live.get(run_id):
+                live.stop(server_lost())
+
+    async def _attend(self) -> None:
+        if not self._scheduler.live:
+            return
+        shared, statements = [], []
+        for run_id, is_cancelled, is_watched, may_start in await self._store.queue.needing_attention():
+            if (live := self._scheduler.live.get(run_id)) is None:
+                continue
+            if is_cancelled:
+                live.stop(cancelled())
+            if may_start:
+                live.nudge()
+            if is_watched:
+                live.watched = True
+                if fresh := live.events[live.shared :]:
+                    statements.append(events.put(run_id, fresh, finished=False))
+                    shared.append((live, len(live.events)))
+        if statements:
+            await self._store.db.transact(statements, durable=False)
+            for live, count in shared:
+                live.shared = count
+
+    async def _take_over(self) -> None:
+        """Also finds runs of this server's own that it has let go of, as when the database was away at their end."""
+        scheduler, queue = self._scheduler, self._store.queue
+        if scheduler.draining:
+            return
+        for run_id in await queue.take_over():
+            if run_id not in scheduler.live and run_id not in scheduler.arriving:
+                queued = await queue.get(run_id)
+                if queued and queued.server == queue.server and not scheduler.draining:
+                    log.warning("Taking over run %s, which was %s.", run_id, queued.record.status)
+                    scheduler.adopt(queued)
+
+    async def _tidy(self) -> None:
+        await self._store.forget_expired()
+        await self._parts.volumes.sweep()

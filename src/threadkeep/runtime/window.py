@@ -1,0 +1,50 @@
+"""The part of a history that a model is shown."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import attrgetter
+
+from threadkeep.core.messages import Message, Segment
+
+_characters = attrgetter("characters")
+_turn = attrgetter("turn")
+
+
+def window(
+    history: Sequence[Segment], budget: int, *, session_start: int = 0, carry_over: int | None = None
+) -> Sequence[Segment]:
+    """The newest whole exchanges that fit in `budget` characters.
+
+    Of those before the turn `session_start`, which another provider's session had, only the newest `carry_over`
+    characters count. When the newest of them is longer than that, its end is carried.
+    """
+    if carry_over is not None and (split := bisect_left(history, session_start, key=_turn)):
+        earlier = history[:split]
+        carried = earlier[_first_that_fits(earlier, carry_over) :] or _cut(earlier[-1], carry_over)
+        history = [*carried, *history[split:]]
+    if sum(map(_characters, history)) <= budget:
+        return history
+    # Dropping one exchange a turn would change the start of every request, and so defeat the provider's cache. Up to
+    # a quarter of the budget is given up to begin at the roundest turn number, which stays the same for many turns.
+    first = _first_that_fits(history, budget)
+    last = min(_first_that_fits(history, budget * 3 // 4) - 1, len(history) - 1)
+    start = max(range(first, last + 1), key=lambda at: history[at].turn & -history[at].turn, default=first)
+    return history[start:]
+
+
+def _first_that_fits(history: Sequence[Segment], budget: int) -> int:
+    return len(history) - bisect_right(list(accumulate(map(_characters, reversed(history)))), budget)
+
+
+def _cut(segment: Segment, limit: int) -> list[Segment]:
+    if limit < 2:
+        return []
+    message, answer = segment.messages[0].text, segment.messages[-1].text
+    message = _end_of(message, max(limit // 2, limit - len(answer)))
+    answer = _end_of(answer, limit - len(message))
+    return [Segment(segment.turn, (Message("user", message), Message("assistant", answer)), len(message) + len(answer))]
+
+
+def _end_of(text: str, limit: int) -> str:
+    return text if len(text) <= limit else "…" + text[len(text) - limit + 1 :]

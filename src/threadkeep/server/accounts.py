@@ -1,0 +1,58 @@
+"""Routes for the caller's own account: session and tokens."""
+
+from fastapi import Response
+from pydantic import BaseModel
+
+from threadkeep.core.errors import Unauthorized
+from threadkeep.core.records import Role, TokenInfo
+from threadkeep.server import auth
+from threadkeep.server.calls import Body, Call, open_router, user_router
+
+router = user_router("account")
+sign_in_router = open_router("account")
+
+
+class Me(BaseModel):
+    id: str
+    name: str
+    groups: list[str]
+    roles: list[Role]
+
+
+class SignIn(Body):
+    code: str
+
+
+class TokenList(BaseModel):
+    tokens: list[TokenInfo]
+
+
+@router.get("/me")
+async def me(call: Call) -> Me:
+    user = call.caller
+    return Me(id=user.id, name=user.name, groups=list(user.groups), roles=list(user.roles))
+
+
+@sign_in_router.post("/v1/session", status_code=204)
+async def sign_in(call: Call, body: SignIn, response: Response) -> None:
+    """Trades the code of a one-time link for a session cookie."""
+    auth.refuse_other_sites(call)
+    if (user := await call.doors.users.redeem_link(body.code)) is None:
+        raise Unauthorized("This sign-in link has been used or has expired. Ask for a new one.")
+    await auth.sign_in(call.doors, call, response, user)
+
+
+@router.delete("/session", status_code=204)
+async def sign_out(call: Call, response: Response) -> None:
+    await auth.sign_out(call.doors, call, response)
+
+
+@router.get("/tokens")
+async def list_tokens(call: Call) -> TokenList:
+    """The caller's own tokens and sessions."""
+    return TokenList(tokens=await call.doors.users.tokens(call.caller.id))
+
+
+@router.delete("/tokens/{token_id}", status_code=204)
+async def revoke_token(call: Call, token_id: str) -> None:
+    await call.doors.users.revoke(token_id, of=call.caller.id)

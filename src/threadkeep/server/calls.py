@@ -1,0 +1,116 @@
+"""A call to the API: who makes it, and its body within the limits."""
+
+import codecs
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import orjson
+from fastapi import APIRouter, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
+
+from threadkeep.app import App
+from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge
+from threadkeep.core.records import Role, User
+from threadkeep.core.text import check_depth
+from threadkeep.server.auth import authenticate
+from threadkeep.server.problems import PROBLEMS
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+
+class Malformed(InvalidInput):
+    code = "malformed_json"
+    status = 400
+
+
+class NotJson(InvalidInput):
+    code = "unsupported_media_type"
+    status = 415
+
+
+class Body(BaseModel):
+    """The base of request bodies, so that a misspelt field is an error."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Call(Request):
+    """A route takes one as its `call` parameter."""
+
+    caller: User
+
+    @property
+    def doors(self) -> App:
+        app: App = self.scope["app"].state.app
+        return app
+
+    def require(self, role: Role) -> None:
+        if role not in self.caller.roles:
+            raise Forbidden(f"This needs the role {role!r}.")
+
+    async def body(self) -> bytes:
+        if not hasattr(self, "_body"):
+            limit = self.doors.project.settings.limits.request_bytes
+            declared = self.headers.get("content-length", "")
+            chunks, size = [], int(declared) if declared.isdecimal() else 0
+            if size <= limit:
+                size = 0
+                async for chunk in self.stream():
+                    if (size := size + len(chunk)) > limit:
+                        break
+                    chunks.append(chunk)
+            if size > limit:
+                raise TooLarge(f"The request is larger than {limit:,} bytes (limits.request_bytes).")
+            self._body = b"".join(chunks)
+        return self._body
+
+    async def json(self) -> Any:
+        body, depth = await self.body(), self.doors.project.settings.limits.json_depth
+        try:
+            value = orjson.loads(body.removeprefix(codecs.BOM_UTF8))
+        except orjson.JSONDecodeError as error:
+            if "depth" in error.msg:
+                raise InvalidInput(f"The JSON nests more than {depth} levels (limits.json_depth).") from None
+            raise Malformed(f"The body is not valid JSON: {error}.") from None
+        if body.count(b"[") + body.count(b"{") > depth:
+            check_depth(value, depth)
+        return value
+
+
+class OpenRoute(APIRoute):
+    """A route that needs no user, or checks credentials of its own."""
+
+    async def admit(self, call: Call) -> None:
+        pass
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def handle_call(request: Request) -> Response:
+            call = Call(request.scope, request.receive)
+            await self.admit(call)
+            if self.body_field and "json" not in call.headers.get("content-type", "").lower() and await call.body():
+                raise NotJson("Send the body as JSON, with the header `Content-Type: application/json`.")
+            return await handle(call)
+
+        return handle_call
+
+
+class UserRoute(OpenRoute):
+    """A route for signed-in users. Anyone else is refused before their body is read."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options["openapi_extra"] = {"security": [{"bearer": []}]} | (options.get("openapi_extra") or {})
+        super().__init__(*args, **options)
+
+    async def admit(self, call: Call) -> None:
+        call.caller = await authenticate(call.doors, call)
+
+
+def user_router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=UserRoute, responses=PROBLEMS)
+
+
+def open_router(tag: str) -> APIRouter:
+    return APIRouter(tags=[tag], route_class=OpenRoute, responses=PROBLEMS)

@@ -1,0 +1,7 @@
+"""Routes that export and erase."""
+
+from fastapi import FastAPI
+
+
+def install(api: FastAPI) -> None:
+    """Adds the routes. The app is `api.state.app`, and is opened later."""

@@ -1,0 +1,66 @@
+"""Responses other than JSON: event streams and downloads."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from urllib.parse import quote
+
+import orjson
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import Event
+from threadkeep.server.problems import describe
+
+_QUIET_SECONDS = 15
+
+
+def download_headers(name: str) -> dict[str, str]:
+    """Makes a browser save a user's file, and never show or run it as a page of ours."""
+    return {
+        "Content-Type": "application/octet-stream",
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+        "Cache-Control": "private, no-store",
+        "X-Content-Type-Options": "nosniff",
+    }
+
+
+class EventStream(Response):
+    """Server-sent events. A client that goes away ends the stream, and not the run."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, events: AsyncIterator[Event]) -> None:
+        self._events = events
+        self.status_code, self.background = 200, None
+        self.init_headers({"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def write(data: bytes, *, more: bool = True) -> None:
+            await send({"type": "http.response.body", "body": data, "more_body": more})
+
+        async def relay() -> None:
+            try:
+                async for event in self._events:
+                    await write(
+                        b"id: %d\nevent: %b\ndata: %b\n\n" % (event.id, event.type.encode(), orjson.dumps(event.data))
+                    )
+            except ThreadkeepError as error:
+                await write(b"event: problem\ndata: %b\n\n" % describe(error).model_dump_json().encode())
+
+        async def until_disconnected() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+        relaying, watching = tasks = asyncio.create_task(relay()), asyncio.create_task(until_disconnected())
+        try:
+            while not (await asyncio.wait(tasks, timeout=_QUIET_SECONDS, return_when=asyncio.FIRST_COMPLETED))[0]:
+                await write(b": still here\n\n")  # Proxies close a connection that is silent for long.
+            if relaying.done():
+                relaying.result()
+                await write(b"", more=False)
+        finally:
+            relaying.cancel()
+            watching.cancel()

@@ -1,0 +1,119 @@
+"""Routes that search, and that start, follow and stop turns."""
+
+from typing import Any
+
+from fastapi import Response
+from pydantic import Field
+
+from threadkeep.core.errors import InvalidInput
+from threadkeep.core.records import Attachment, RunRecord, SearchResult
+from threadkeep.core.requests import TurnRequest
+from threadkeep.server.calls import Body, Call, user_router
+from threadkeep.server.responses import EventStream
+
+router = user_router("turns")
+
+
+def _header(name: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
+
+
+# These headers are read by hand: as parameters they would cost each turn more than the rest of the route.
+_LAST_EVENT_ID = _header("Last-Event-ID", "Resumes a stream after this event.")
+_STREAM = {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
+_TURN: dict[str, Any] = {
+    "response_model": RunRecord,
+    "responses": {200: {"description": "The run, or its events with `Accept: text/event-stream`.", **_STREAM}},
+    "openapi_extra": {"parameters": [_header("Idempotency-Key", "A repeat returns the first run."), _LAST_EVENT_ID]},
+}
+
+
+class SearchBody(Body):
+    query: str
+    conversation_id: str | None = None
+    limit: int | None = None
+
+
+class TurnBody(Body):
+    model: str | None = None
+    attachments: list[Attachment] | None = None
+
+
+class SendBody(TurnBody):
+    message: str = Field(default="", description="It may be empty when there are attachments.")
+    conversation_id: str | None = Field(default=None, description="Without it, a new conversation begins.")
+
+
+class ExecBody(SendBody):
+    agent: str
+    message: str
+
+
+class AnswerBody(TurnBody):
+    answer: Any = Field(description="A value that fits the question's schema, or text as a person would type it.")
+
+
+def _last_event_id(call: Call) -> int:
+    text = call.headers.get("last-event-id") or "0"
+    if not (text.isascii() and text.isdecimal() and len(text) < 16):
+        raise InvalidInput("Last-Event-ID must be the id of an event.")
+    return int(text)
+
+
+async def _turn(call: Call, body: TurnBody, question_id: str | None = None) -> Response:
+    stream = "text/event-stream" in call.headers.get("accept", "")
+    key, after = call.headers.get("idempotency-key"), _last_event_id(call) if stream else 0
+    if after and key is None:
+        raise InvalidInput(
+            "This would start a second run. Resume at GET /v1/runs/{id}/events, or repeat the Idempotency-Key."
+        )
+    fields: dict[str, Any] = vars(body) | {"attachments": body.attachments or (), "question_id": question_id}
+    started = await call.doors.submit(TurnRequest(user=call.caller, idempotency_key=key, stream=stream, **fields))
+    if stream:
+        return EventStream(started.events(after))
+    return Response((await started.result()).model_dump_json(), media_type="application/json")
+
+
+@router.post("/execAgent", **_TURN)
+async def exec_agent(call: Call, body: ExecBody) -> Response:
+    """Runs the named agent."""
+    return await _turn(call, body)
+
+
+@router.post("/send", **_TURN)
+async def send(call: Call, body: SendBody) -> Response:
+    """Answers the question just asked if the message fits it, and else runs the agent that search picks."""
+    return await _turn(call, body)
+
+
+@router.post("/questions/{question_id}/answer", **_TURN)
+async def answer(call: Call, question_id: str, body: AnswerBody) -> Response:
+    """409 when the question is closed, and 422 when the answer does not fit it."""
+    return await _turn(call, body, question_id=question_id)
+
+
+@router.post("/search")
+async def search(call: Call, body: SearchBody) -> SearchResult:
+    """The agents that match, best first. Nothing runs."""
+    return await call.doors.search(body.query, user=call.caller, conversation_id=body.conversation_id, limit=body.limit)
+
+
+@router.get(
+    "/runs/{run_id}/events",
+    response_class=Response,
+    responses={200: _STREAM},
+    openapi_extra={"parameters": [_LAST_EVENT_ID]},
+)
+async def events(call: Call, run_id: str) -> Response:
+    return EventStream((await call.doors.follow(run_id, user=call.caller)).events(_last_event_id(call)))
+
+
+@router.post("/runs/{run_id}/cancel")
+async def cancel_run(call: Call, run_id: str) -> RunRecord:
+    """Returns the run as it then stands: it may have ended first."""
+    return await call.doors.cancel_run(run_id, user=call.caller)
+
+
+@router.post("/questions/{question_id}/cancel", status_code=204)
+async def cancel_question(call: Call, question_id: str) -> None:
+    await call.doors.cancel_question(question_id, user=call.caller)
