@@ -1,0 +1,82 @@
+import asyncio
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from threadkeep.cli.eval import evaluate
+from threadkeep.cli.search import search
+from threadkeep.core.errors import NotFound
+
+AGENTS = '''
+@agent(examples=["book me a flight to Paris"])
+async def flights(run):
+    """Find and book a flight."""
+    return "Two flights."
+
+@agent(examples=["run this month's payroll"], groups=["finance"])
+async def payroll(run):
+    """Pay salaries."""
+    return "Paid."
+'''
+LABELS = "query,agent\nI need a flight,flights\nrun the payroll,payroll\nbake a cake,\nbook a flight,payroll\n"
+
+
+@pytest.fixture
+def desk(sqlite_project, monkeypatch):
+    monkeypatch.chdir(sqlite_project.root)
+    return sqlite_project.agents(AGENTS).file("labels.csv", LABELS)
+
+
+@pytest.fixture
+def conversation(desk):
+    async def begin():
+        async with desk.load() as app:
+            await app.users.add("ann")
+            await app.users.add("bob")
+            return (await app.send("book a flight", user="ann")).conversation_id
+
+    return asyncio.run(begin())
+
+
+def run(command, *arguments):
+    return CliRunner().invoke(command, arguments, catch_exceptions=False)
+
+
+def test_search_shows_matches_and_the_examples_behind_them(desk):
+    assert "payroll  Pay salaries." in run(search, "run", "the", "payroll").stdout
+    assert "\n  run this month's payroll\n" in run(search, "run the payroll", "--explain").stdout
+    assert run(search, "bake a cake").stdout.startswith("No agent matches. Nearest: ")
+    assert json.loads(run(search, "bake a cake", "--json").stdout) == {"matches": [], "tied": False}
+    explained = json.loads(run(search, "I need a flight", "--json", "--explain").stdout)
+    assert explained["matches"][0]["agent"] == explained["candidates"][0]["agent"] == "flights"
+
+
+def test_search_as_a_user_sees_their_agents_and_conversations_only(conversation):
+    assert "payroll" not in run(search, "pay the salaries", "--user", "ann", "--explain").stdout
+    follow_up = "the second one", "--conversation", conversation
+    assert "flights would answer again" in run(search, *follow_up, "--user", "ann").stdout
+    with pytest.raises(NotFound):
+        run(search, *follow_up, "--user", "bob")
+
+
+def test_eval_reports_what_went_wrong(desk):
+    output = run(evaluate, "labels.csv").stdout
+    assert "75.0%  3 of 4" in output
+    assert "1  payroll went to flights" in output
+    report = json.loads(run(evaluate, "labels.csv", "--json").stdout)
+    assert report["mistakes"] == [{"line": 5, "query": "book a flight", "expected": "payroll", "got": "flights"}]
+
+
+@pytest.mark.parametrize(("least", "status"), [("75", 0), ("0.75", 0), ("1%", 0), ("76%", 1), ("0.8", 1), ("nan", 2)])
+def test_eval_fails_below_the_minimum(desk, least, status):
+    assert run(evaluate, "labels.csv", "--min", least).exit_code == status
+
+
+async def test_check_names_agents_that_share_an_example_and_a_wrong_encoder(desk):
+    assert await desk.load().check() == []
+    rival = '@agent(examples=["book me a flight to Paris"])\nasync def trips(run):\n    "Plan a holiday."\n'
+    findings = [str(finding) for finding in await desk.agents(rival, "trips.py").load().check()]
+    assert any("trips.py:" in each and "flights may take requests meant for trips" in each for each in findings)
+    (finding,) = await desk.configure(search={"encoder": "./nowhere"}).load().check()
+    assert (finding.level, "nowhere is not a folder" in finding.message) == ("error", True)
