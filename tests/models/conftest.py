@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.model_server import ModelServer
-import threadkeep
+from threadkeep import App
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.models import open_model
 
@@ -58,7 +58,7 @@ class Chat:
 
     async def restart(self):
         await self.running.aclose()
-        self.doors = (await self.running.enter_async_context(threadkeep.App.load(self.folder))).as_user("ann")
+        self.doors = (await self.running.enter_async_context(App.load(self.folder))).as_user("ann")
 
     async def attempt(self, message, agent="talk", **options):
         run = await self.doors.exec_agent(agent, message, conversation_id=self.id, **options)
