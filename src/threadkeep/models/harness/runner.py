@@ -179,6 +179,8 @@ class _Turn:
         await self._process.end()
         if self._gateway:
             await self._gateway.close()
+            if self._session and not self._bookmark:
+                self._session.count_lost(self._relay.usage)
         else:
             for port in self._process.ports:
                 port.close()
