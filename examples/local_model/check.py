@@ -90,13 +90,14 @@ async def check(doors):
 
     for model in ("told", "untold"):
         conversation, sent, characters = None, [], 0
-        while characters < 2 * 4 * CONTEXT_TOKENS:
+        while characters < 5 * CONTEXT_TOKENS:
             message = f"Day {len(sent) + 1}. {FILLER}Wish us well in five words."
             run = ended(await doors.exec_agent("concierge", message, conversation_id=conversation, model=model))
             conversation = run.conversation_id
             sent.append(run.usage.input_tokens)
             characters += len(message) + len(run.answer)
         assert (await doors.get_conversation(conversation)).turns == len(sent)
+        assert sent != sorted(sent), f"The history was never trimmed: {sent}"
         print(f"Long ({model} its context): {len(sent)} turns, {characters} characters; tokens sent: {sent}")
 
 

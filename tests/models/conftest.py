@@ -1,6 +1,3 @@
-import json
-import shutil
-import uuid
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -78,17 +75,12 @@ class Chat:
 
 
 @pytest.fixture
-async def desk(tmp_path, database):
-    chat = Chat(tmp_path / "project")
+async def desk(project):
+    chat = Chat(project.root)
 
-    async def desk(more_agents=None, **settings):
-        package = f"desk_{uuid.uuid4().hex}"
-        (agents := chat.folder / package / "agents").mkdir(parents=True)
-        (agents.parent / "__init__.py").touch()
-        shutil.copy(Path(__file__).with_name("desk.py"), agents)
-        if more_agents:
-            (agents / "more.py").write_text(more_agents)
-        (chat.folder / "threadkeep.yaml").write_text(json.dumps({"package": package, "database": database, **settings}))
+    async def desk(more_agents="", **settings):
+        project.file("desk/agents/desk.py", Path(__file__).with_name("desk.py").read_text())
+        project.agents(more_agents).configure(**settings)
         await chat.restart()
         return chat
 
