@@ -1,7 +1,5 @@
 """`threadkeep eval`."""
 
-import asyncio
-import json
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +7,9 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from threadkeep.app import App, routing
+from threadkeep.app import routing
+from threadkeep.cli.common import echo_json, json_option, open_app, plain, run_async
+from threadkeep.cli.search import find_user
 
 SHOWN = 10
 
@@ -30,31 +30,28 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.command("eval")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--min", "least", callback=_share, metavar="ACCURACY", help="Fail below this, given as 90 or 0.9.")
-@click.option("--user", help="Search only the agents that this user may use.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every mistake.")
-def evaluate(file: Path, least: float | None, user: str | None, as_json: bool) -> None:
+@click.option("--user", help="Search only the agents that this user may use, not all.")
+@json_option
+@run_async
+async def evaluate(file: Path, least: float | None, user: str | None, as_json: bool) -> None:
     """Measure search on labelled requests or dialogues.
 
     FILE is CSV with the columns query and agent, or JSON Lines with those keys. An empty agent means that nothing
     should match. No agent runs.
     """
-    report = asyncio.run(_measure(App.load(mode="command"), file, user))
+    app, caller = open_app(), None
+    if user:
+        async with app:
+            caller = await find_user(app, user)
+    console = Console(stderr=True)
+    progress = partial(track, description="Searching", console=console, transient=True, disable=not console.is_terminal)
+    report = await routing.evaluate_file(app.project, file, caller, progress)
     if as_json:
-        click.echo(report.model_dump_json(indent=2))
+        echo_json(report)
     else:
         _print(report)
     if least is not None and report.accuracy < least - 1e-9:
         raise click.ClickException(f"The accuracy, {report.accuracy:.2%}, is below {least:.2%}.")
-
-
-async def _measure(app: App, file: Path, user_id: str | None) -> routing.Report:
-    user = None
-    if user_id:
-        async with app:
-            user = await app.users.get(user_id)
-    console = Console(stderr=True)
-    progress = partial(track, description="Searching", console=console, transient=True, disable=not console.is_terminal)
-    return await routing.evaluate_file(app.project, file, user, progress)
 
 
 def _print(report: routing.Report) -> None:
@@ -75,7 +72,8 @@ def _print(report: routing.Report) -> None:
     if report.mistakes:
         click.secho("\nMistakes", bold=True)
         for each in report.mistakes[:SHOWN]:
-            query = json.dumps(each.query[:80], ensure_ascii=False)
-            click.echo(f"  line {each.line}: {query} went to {each.got or 'nobody'}, not {each.expected or 'nobody'}")
+            got, expected = each.got or "nobody", each.expected or "nobody"
+            query = plain(" ".join(each.query[:80].split()))
+            click.echo(f'  line {each.line}: "{query}" went to {got}, not {expected}')
         if (more := len(report.mistakes) - SHOWN) > 0:
             click.echo(f"  and {more} more, which --json lists")

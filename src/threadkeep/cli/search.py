@@ -1,14 +1,13 @@
 """`threadkeep search`."""
 
-import asyncio
-import json
-from dataclasses import asdict
 from typing import Any
 
 import click
 
 from threadkeep.app import App, routing
-from threadkeep.core.errors import InvalidInput
+from threadkeep.cli.common import LOCAL_USER, echo_json, json_option, open_app, plain, run_async
+from threadkeep.core.errors import InvalidInput, NotFound
+from threadkeep.core.records import User
 from threadkeep.core.text import storable
 
 SHOWN = 5
@@ -17,42 +16,50 @@ SHOWN = 5
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--explain", is_flag=True, help="Show the agents that were weighed, and the texts behind each.")
-@click.option("--user", help="Search only the agents that this user may use.")
-@click.option("--conversation", metavar="ID", help="Search as the next message in this conversation of the user's.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def search(query: tuple[str, ...], explain: bool, user: str | None, conversation: str | None, as_json: bool) -> None:
+@click.option("--user", help="Search only the agents that this user may use, not all.")
+@click.option("--conversation", metavar="ID", help="Search as the next message in this conversation.")
+@json_option
+@run_async
+async def search(
+    query: tuple[str, ...], explain: bool, user: str | None, conversation: str | None, as_json: bool
+) -> None:
     """Show which agents match a request. No agent runs."""
-    if conversation and not user:
-        raise click.UsageError("--conversation needs --user, the conversation's owner.")
     if not (text := storable(" ".join(query)).strip()):
         raise InvalidInput("The query is empty.")
-    app = App.load(mode="command")
-    found = asyncio.run(_explain(app, text, user, conversation))
+    app, caller, last_agent = open_app(), None, None
+    if user or conversation:
+        async with app:
+            caller = await find_user(app, user or LOCAL_USER)
+            if conversation:
+                last_agent = (await app.get_conversation(conversation, user=caller)).last_agent
+    found = await routing.explain(app.project, text, caller, last_agent)
     if as_json:
-        click.echo(json.dumps(_as_data(found, explain), indent=2, ensure_ascii=False))
+        echo_json(_as_data(found, explain))
         return
     _print_decision(found, app.project.settings.search.fallback)
     if explain:
         _print_reasons(found)
 
 
-async def _explain(app: App, text: str, user_id: str | None, conversation: str | None) -> routing.Explanation:
-    user = last_agent = None
-    if user_id:
-        async with app:
-            if conversation:
-                last_agent = (await app.get_conversation(conversation, user=user_id)).last_agent
-            user = await app.users.get(user_id)
-    return await routing.explain(app.project, text, user, last_agent)
+async def find_user(app: App, user_id: str) -> User:
+    """As in the other commands, someone who is not listed is a user with no groups."""
+    try:
+        return await app.users.get(user_id)
+    except NotFound:
+        return User(user_id)
 
 
 def _as_data(found: routing.Explanation, explain: bool) -> dict[str, Any]:
     decision = found.decision
     matches = decision.matches if decision.routed_by == "search" else []
-    data: dict[str, Any] = {"matches": [match.model_dump() for match in matches], "tied": decision.tied}
+    data: dict[str, Any] = {"matches": matches, "tied": decision.tied}
     if explain:
-        data |= {"agent": decision.agent, "routed_by": decision.routed_by, "reason": found.reason}
-        data["candidates"] = [asdict(candidate) for candidate in found.candidates]
+        data |= {
+            "agent": decision.agent,
+            "routed_by": decision.routed_by,
+            "reason": found.reason,
+            "candidates": found.candidates,
+        }
     return data
 
 
@@ -82,5 +89,5 @@ def _print_reasons(found: routing.Explanation) -> None:
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
+    line = plain(" ".join(text.split()))
     return line if len(line) <= 90 else f"{line[:87]}..."
