@@ -1,0 +1,179 @@
+"""The port between a chat service and the workflows.
+
+A `Channel` only translates: it verifies and parses the service's events and hands them to an `Inbox`, and it turns a
+`Post` into the service's calls. All that services have in common is behind the inbox: `allow`, `identify`, storing,
+deduplication, order, keys, commands, answers, direct messages, retries and leases.
+
+The module `threadkeep.clients.TYPE` of a trigger's type has `Settings`, a subclass of `ChannelSettings` for the keys
+of its node, and `open_channel(settings, url) -> Channel`, which does no I/O and raises `ProjectError` if a library is
+missing. `url` is where the service reaches `Channel.handle`, `PUBLIC_URL/hooks/WORKFLOW/NODE`, or None when the project
+has no `public_url`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from pydantic import field_validator
+
+from threadkeep.core.records import Identity, Question
+from threadkeep.core.settings.base import Section
+
+
+class ChannelSettings(Section):
+    type: str
+    allow: tuple[str, ...] = ()
+    """The ids of senders and of chats, or `everyone`."""
+
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        """One text may hold several ids, as an environment variable must."""
+        return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a conversation is held. Each chat and thread has conversations of its own."""
+
+    chat: str
+    thread: str = ""
+    direct: bool = False
+    """Only the sender and the bot read it."""
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    """A file that stays with the service until its message has been admitted and stored."""
+
+    name: str
+    """As the sender gave it. The inbox makes it a plain file name."""
+    media_type: str
+    size: int | None
+    reference: str
+    """What `Channel.fetch` needs. It is stored, so it holds no secret."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    """The same for every delivery of one message, and different for any other message of its chat."""
+    sender: Identity
+    place: Place
+    text: str
+    """Plain, without the mention of the bot. Commands read `/new`, `/cancel`, `/model NAME`, `/start` and `/help`."""
+    files: tuple[RemoteFile, ...] = ()
+    addressed: bool = True
+    """False when it does not speak to the bot: it then runs only where there is a conversation already."""
+    question_id: str | None = None
+    """Set when it is written as a reply to the post of a question. Its text is then the answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    """A button pressed or a form sent."""
+
+    id: str
+    """The same for every delivery of one press."""
+    sender: Identity
+    place: Place
+    question_id: str
+    option: int | None = None
+    """A place in `options_of(question)`. Without it, `answer` counts."""
+    answer: Any = None
+    """Text as typed, or a form's values by field, which may also be text as typed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    taken: bool
+    """The answer is stored and will run, so the buttons can go."""
+    text: str
+    """Plain text: the answer that was taken, or, for the sender's eyes alone, why it was not."""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    kind: Literal["answer", "question", "notice"]
+    text: str
+    """Markdown, which may be a model's and is never empty. A notice is plain text."""
+    question: Question | None = None
+    """With the kind `question`: what to draw buttons or a form for. `text` already has its text."""
+    reply_to: str | None = None
+    """The id of the message that led to it, when that is in the same place."""
+
+
+def options_of(question: Question) -> list[tuple[str, Any]]:
+    """The label and the answer of each button. There are none when the answer is typed."""
+    if question.schema.get("type") == "boolean":
+        return [("Yes", True), ("No", False)]
+    return [(str(option), option) for option in question.schema.get("enum", ())]
+
+
+class ChannelError(Exception):
+    """The service did not do it, and may on a later try. Its text is logged, so it holds no token and no message."""
+
+    def __init__(self, reason: str, *, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Undeliverable(ChannelError):
+    """No later try can work: the bot is blocked, the chat is archived, the file is gone or too large."""
+
+
+class ChatMoved(ChannelError):
+    def __init__(self, chat: str) -> None:
+        super().__init__(f"the chat is now {chat}")
+        self.chat = chat
+
+
+class Inbox(Protocol):
+    """When a method returns, the event is stored or dealt with: acknowledge it. When it raises, do not.
+
+    Events of one place keep the order in which these are called, also when the calls overlap.
+    """
+
+    async def receive(self, message: Message) -> None: ...
+
+    async def press(self, press: Press) -> Receipt: ...
+
+    async def question(self, question_id: str, sender: Identity, place: Place) -> Question | Receipt:
+        """The question, to draw its form, if it is open and this sender may answer it. Otherwise the refusal."""
+
+    async def moved(self, old_chat: str, new_chat: str) -> None:
+        """A chat has a new id. It keeps its conversations and its entry in `allow`."""
+
+
+class Channel(Protocol):
+    """Any exception but `Undeliverable` is logged, and the call is made again later."""
+
+    async def handle(self, headers: Mapping[str, str], body: bytes, inbox: Inbox) -> Any:
+        """Takes a request to the trigger's URL, on any server. Header names are in lower case.
+
+        Returns the JSON of a 200 response, or None for an empty one. Raises `Unauthorized` for a wrong signature,
+        `InvalidInput` for a malformed body, and `NotFound` when the channel takes no events by HTTP.
+        """
+
+    async def listen(self, inbox: Inbox) -> None:
+        """Polls or holds a socket until it is cancelled, or registers a webhook and returns.
+
+        It runs on one server at a time. If it raises, it is called again after a pause.
+        """
+
+    def split(self, post: Post) -> list[Any]:
+        """The post as JSON parts that take one call each. The same post always gives the same parts."""
+
+    async def send(self, place: Place, part: Any) -> None:
+        """Sends one part, with no retries of its own. A part that was sent is not sent again for a later one's sake."""
+
+    async def show_working(self, place: Place, message_id: str) -> None:
+        """Shows that work is going on until it is cancelled, then clears up. Quick turns go without. Never retried."""
+
+    async def fetch(self, file: RemoteFile, most_bytes: int) -> bytes:
+        """Raises `Undeliverable`, with a reason that the sender may read, as soon as the file proves too large."""
+
+    async def direct(self, sender_id: str) -> Place:
+        """The place that this person's direct messages to the bot have."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,87 @@
+"""Workflows and their runs, as the doors show them.
+
+GET  /v1/workflows                        {workflows: [WorkflowInfo]}
+POST /v1/workflows/{name}/run             {input, trigger?, session?, attachments?, wait?} -> WorkflowRun
+GET  /v1/workflows/{name}/runs            WorkflowRunPage: the caller's own, newest first
+GET  /v1/workflow-runs/{id}               WorkflowRun; `?wait=true` holds the reply while it is running
+GET  /v1/workflows/{name}/conversation    ?node=&key= (or &session=) -> Conversation
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from threadkeep.core.records import Question, Record, RunError, User
+
+TriggerType = Literal["manual", "chat", "webhook", "slack", "telegram"]
+NodeType = TriggerType | Literal["agent", "function", "filesystem"]
+WorkflowStatus = Literal["running", "asked", "ended", "failed"]
+StepStatus = WorkflowStatus | Literal["waiting", "skipped"]
+
+
+class NodeInfo(Record):
+    id: str
+    type: NodeType
+    settings: dict[str, Any] = Field(description="What may be shown of it, such as `agent`, `key` and `mode`.")
+
+
+class Edge(Record):
+    source: str
+    target: str
+    kind: Literal["after", "files"]
+
+
+class WorkflowInfo(Record):
+    name: str
+    description: str
+    nodes: list[NodeInfo] = Field(description="Each comes later than those that lead to it.")
+    edges: list[Edge]
+
+
+class WorkflowList(Record):
+    workflows: list[WorkflowInfo]
+
+
+class StepResult(Record):
+    """What one node did. An agent node's input is its `message` and `key`, and its output is its run."""
+
+    status: StepStatus
+    input: Any = None
+    output: Any = None
+    error: RunError | None = None
+
+
+class WorkflowRun(Record):
+    """When its message answers the question of an earlier run, that run goes on, and is the one returned."""
+
+    id: str
+    workflow: str
+    trigger: str = Field(description="The id of the node that began it.")
+    session: str | None = Field(default=None, description="Of a chat trigger: send it along with the next message.")
+    status: WorkflowStatus
+    error: RunError | None = None
+    answer: str | None = Field(default=None, description="What a chat shows: the answers of the nodes that reply.")
+    question: Question | None = Field(default=None, description="Once it is answered, the run goes on.")
+    nodes: dict[str, Any] = Field(description="The output of each node that has one.")
+    steps: dict[str, StepResult] = Field(description="Every node that the trigger leads to, in order.")
+    created_at: datetime
+
+
+class WorkflowRunPage(Record):
+    runs: list[WorkflowRun]
+    next: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What the function of a `function` node is called with."""
+
+    input: Any
+    """The node's `input` with its references filled in, or else the output of the node before it."""
+    nodes: dict[str, Any]
+    """The outputs of the nodes that have run."""
+    user: User
+    effect_key: str
+    """The same when the function is called again because its server was lost."""
