@@ -2,29 +2,19 @@ import hashlib
 import os
 from urllib.parse import quote
 
-import httpx
 import pytest
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
 
+from tests.support.projects import ProjectFolder
+from tests.support.servers import serving
 from tests.volumes.rig import put
-from threadkeep.app.files import Files
-from threadkeep.core.errors import ThreadkeepError
-from threadkeep.core.records import User
-from threadkeep.server.files import router
-
-USERS = {"ann": User("ann"), "bob": User("bob"), "operator": User("olga", roles=("operator",))}
 
 
 @pytest.fixture
-async def get(server):
-    def files_of_caller(request: Request):
-        return Files(server.store, USERS[request.headers["user"]])
-
-    api = FastAPI(exception_handlers={ThreadkeepError: lambda _, error: JSONResponse(error.code, error.status)})
-    api.include_router(router(files_of_caller))
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(api), base_url="http://127.0.0.1/v1") as client:
-        yield lambda path, user="ann", **query: client.get(path, params=query, headers={"user": user})
+async def get(server, database, tmp_path):
+    async with serving(ProjectFolder(tmp_path, database)) as served:
+        clients = {name: await served.http(name) for name in ("ann", "bob")}
+        clients["operator"] = await served.http("olga", roles=["operator"])
+        yield lambda path, user="ann", **query: clients[user].get(f"/v1{path}", params=query)
 
 
 async def test_every_listed_file_downloads_and_never_as_a_page(server, chat, get):
@@ -59,7 +49,7 @@ async def test_only_the_owner_sees_files_and_only_those_committed_to_the_convers
     assert [file["path"] for file in (await get(f"/conversations/{chat}/files")).json()["files"]] == ["mine"]
     for user in ("bob", "operator"):
         for path in ("files", "files/mine"):
-            assert (await get(f"/conversations/{chat}/{path}", user)).json() == "unknown_conversation"
+            assert (await get(f"/conversations/{chat}/{path}", user)).json()["code"] == "unknown_conversation"
     for (volume_id,) in await server.sql("SELECT id FROM volumes WHERE id <> $1", chat):
         assert (await get(f"/conversations/{volume_id}/files")).status_code == 404
 
@@ -76,7 +66,7 @@ async def test_only_operators_see_shared_volumes(server, chat, get):
     assert len((await get("/volumes/files", "operator", volume="support/files")).json()["files"]) == 1
     assert (await get("/volumes/files/shared", "operator", volume="support/files")).content == b"x"
     for volume in (chat, "\0"):
-        assert (await get("/volumes/files", "operator", volume=volume)).json() == "unknown_volume"
+        assert (await get("/volumes/files", "operator", volume=volume)).json()["code"] == "unknown_volume"
 
 
 async def test_bad_paths_and_cursors_are_refused(server, chat, get):
@@ -84,6 +74,8 @@ async def test_bad_paths_and_cursors_are_refused(server, chat, get):
         put(root, "d/a")
     files = f"/conversations/{chat}/files"
     for path in ("d/%2E%2E/d/a", "%2Fd/a", "d/", "a%00", "a" * 1025):
-        assert (await get(f"{files}/{path}")).json() == "bad_file_name"
-    assert (await get(f"{files}/d")).json() == "unknown_file"
-    assert (await get(files, cursor="?")).json() == (await get(files, limit=0)).json() == "invalid_input"
+        assert (await get(f"{files}/{path}")).json()["code"] == "bad_file_name"
+    assert (await get(f"{files}/d")).json()["code"] == "unknown_file"
+    assert (
+        (await get(files, cursor="?")).json()["code"] == (await get(files, limit=0)).json()["code"] == "invalid_input"
+    )
