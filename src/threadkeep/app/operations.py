@@ -1,15 +1,90 @@
-"""Wiring what operators need: telemetry, usage and retention."""
+"""What operators can ask of an app, and the background work that serves them."""
 
+import asyncio
 from contextlib import AsyncExitStack
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
+
+from threadkeep.core.errors import InvalidInput, Unavailable
+from threadkeep.core.records import Status
+from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
+from threadkeep.runtime.watchdog import Watchdog
+from threadkeep.store import usage
 
 if TYPE_CHECKING:
     from threadkeep.app import App
 
+_PROBE_SECONDS = 3
+
+
+def _moment(time: datetime) -> datetime:
+    if not 1970 < time.year < 2100:
+        raise InvalidInput("A time must lie between the years 1970 and 2100.")
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
 
 class Operations:
+    """These take no user: whoever calls them checks the role."""
+
     def __init__(self, app: "App") -> None:
-        """Called by `App.load`, before the store is open."""
+        self._app = app
 
     async def start(self, stack: AsyncExitStack, *, serving: bool) -> None:
-        """Called once the doors work."""
+        app = self._app
+        settings, telemetry = app.project.settings.operations, app.parts.telemetry
+        if app.mode == "command":
+            return
+        if settings.traces:
+            from threadkeep.runtime.spans import Spans
+
+            telemetry.spans = Spans(settings.traces)
+            stack.push_async_callback(telemetry.spans.aclose)
+            stack.push_async_callback(app.drain)  # The last turns' spans must end before the exporter does.
+        if serving:
+            from threadkeep.runtime.metrics import Metrics
+
+            telemetry.metrics = Metrics()
+            stack.callback(Watchdog(telemetry, app.project.package.folder, settings.blocked_seconds).stop)
+
+    async def check_ready(self) -> None:
+        """Raises `Unavailable` when requests should go to another server."""
+        if self._app.scheduler.draining:
+            raise Unavailable("This server is shutting down.", code="shutting_down")
+        try:
+            async with asyncio.timeout(_PROBE_SECONDS):
+                await self._app.parts.store.db.fetch("SELECT max(number) FROM migrations")
+        except (Unavailable, TimeoutError):
+            raise Unavailable("The database does not answer.") from None
+
+    async def metrics(self) -> bytes:
+        """In Prometheus's text format. They are kept only while the app is a server."""
+        parts = self._app.parts
+        if (metrics := parts.telemetry.metrics) is None:
+            return b""
+        try:
+            async with asyncio.timeout(_PROBE_SECONDS):
+                queued = await usage.queued(parts.store.db)
+        except (Unavailable, TimeoutError):
+            queued = {}
+        return await asyncio.to_thread(metrics.report, queued)
+
+    async def usage(
+        self, *, since: datetime | None = None, until: datetime | None = None, bucket: Bucket | None = None
+    ) -> UsageReport:
+        """By default the last seven days. A time with no UTC offset is taken as UTC."""
+        until = _moment(until or datetime.now(UTC))
+        since = _moment(since) if since else until - timedelta(days=7)
+        return await usage.report(self._app.parts.store.db, since, until, bucket)
+
+    async def runs(
+        self,
+        *,
+        run_id: str | None = None,
+        status: Status | None = None,
+        agent: str | None = None,
+        author: str | None = None,
+        cursor: str | None = None,
+        limit: int = 100,
+    ) -> RunFactsPage:
+        filters = {"id": run_id, "status": status, "agent": agent, "author": author}
+        return await usage.runs(self._app.parts.store.db, filters, cursor, limit)

@@ -1,7 +1,69 @@
-"""Routes for operators."""
+"""Routes for operators and their probes."""
 
-from fastapi import FastAPI
+from datetime import datetime
+
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.responses import PlainTextResponse
+
+from threadkeep.core.records import Status
+from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
+from threadkeep.server.calls import Call, UserRoute, open_router
+from threadkeep.server.problems import PROBLEMS
+
+
+class OperatorRoute(UserRoute):
+    async def admit(self, call: Call) -> None:
+        await super().admit(call)
+        call.require("operator")
+
+
+def operator_router(prefix: str = "/v1/operations") -> APIRouter:
+    return APIRouter(prefix=prefix, tags=["operations"], route_class=OperatorRoute, responses=PROBLEMS)
+
+
+router = operator_router()
+probes = open_router("operations")
+
+
+@probes.get("/readyz")
+async def ready(call: Call) -> dict[str, str]:
+    """503 while the server is stopping or its database does not answer."""
+    await call.doors.operations.check_ready()
+    return {"status": "ready"}
+
+
+@router.get("/usage")
+async def get_usage(
+    call: Call, since: datetime | None = None, until: datetime | None = None, bucket: Bucket | None = None
+) -> UsageReport:
+    """By default the last seven days. Buckets begin on the whole minutes, hours or days of `since`'s UTC offset."""
+    return await call.doors.operations.usage(since=since, until=until, bucket=bucket)
+
+
+@router.get("/runs")
+async def list_all_runs(
+    call: Call,
+    run_id: str | None = None,
+    status: Status | None = None,
+    agent: str | None = None,
+    author: str | None = None,
+    cursor: str | None = None,
+    limit: int = 100,
+) -> RunFactsPage:
+    """Everyone's runs, newest first, without what was said."""
+    return await call.doors.operations.runs(
+        run_id=run_id, status=status, agent=agent, author=author, cursor=cursor, limit=limit
+    )
+
+
+async def get_metrics(call: Call) -> Response:
+    """Prometheus metrics."""
+    return Response(await call.doors.operations.metrics(), media_type="text/plain; version=0.0.4; charset=utf-8")
 
 
 def install(api: FastAPI) -> None:
-    """Adds the routes. The app is `api.state.app`, and is opened later."""
+    is_public = api.state.app.project.settings.operations.public_metrics
+    metrics = open_router("operations") if is_public else operator_router("")
+    metrics.get("/metrics", response_class=PlainTextResponse)(get_metrics)
+    for each in (router, probes, metrics):
+        api.include_router(each)

@@ -1,9 +1,26 @@
 """The `operations` section."""
 
-from pydantic import PositiveFloat
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, PositiveFloat
 
 from threadkeep.core.settings.base import Section
+from threadkeep.core.settings.http import HeaderValue, Url
+
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+class TraceSettings(Section):
+    endpoint: Url
+    headers: dict[str, HeaderValue] = Field(default_factory=dict)
+    service_name: str = "threadkeep"
 
 
 class OperationsSettings(Section):
-    retention_days: PositiveFloat | None = None
+    retention_days: Annotated[float, Field(gt=0, le=365_000)] | None = None
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = "info"
+    log_format: Annotated[Literal["auto", "text", "json"], _ANY_CASE] = "auto"
+    log_error_text: bool = False
+    public_metrics: bool = False
+    blocked_seconds: PositiveFloat = 1
+    traces: TraceSettings | None = None
