@@ -1,23 +1,86 @@
-"""The outbox: entries written in the transaction that finishes a run, and delivered afterwards."""
+"""The outbox: entries written in the transaction that finishes a run, and delivered afterwards.
+
+A notice with a topic asks for a post in a chat. One whose data has `step` belongs to a node of a workflow run.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import orjson
 
 from threadkeep.core.records import RunRecord
 from threadkeep.core.requests import Notice
 from threadkeep.core.text import to_json
-from threadkeep.store.driver import Statement
+from threadkeep.core.workflow_store import Entry, Superseded
+from threadkeep.store import workflow_turns
+from threadkeep.store.driver import Driver, Statement
+
+_SAID = {"id", "agent", "status", "answer", "question", "hint", "error", "answered"}
 
 
 def entries(run: RunRecord, own: Notice | None, asked: Notice | None) -> list[Statement]:
-    """The entries for a finished run, given its request's notice and that of the question it answered."""
-    if (notice := own or asked) is None:
+    """What a finished run writes, given its request's notice and that of the question it answered, which wins."""
+    if (notice := asked or own) is None:
         return []
-    return [
-        Statement(
-            "INSERT INTO outbox (conversation_id, run_id, topic, lane, data) VALUES ($1, $2, $3, $4, $5)",
-            (run.conversation_id, run.id, notice.topic, notice.lane, to_json(notice.data)),
-        )
-    ]
+    data = dict(notice.data)
+    step, first = data.pop("step", None), data.pop("first", None)
+    statements = workflow_turns.record(run, step, first, is_answer=asked is not None) if step else []
+    if notice.topic and not (data.pop("quiet", False) and run.status == "ended"):
+        data["run"] = run.model_dump(mode="json", include=_SAID, exclude_none=True)
+        statements.append(insert(Entry(notice.topic, notice.lane, data, run.author, run.conversation_id)))
+    return statements
 
 
 def kept(own: Notice | None, asked: Notice | None) -> Notice | None:
     """The notice that a new question keeps."""
-    return own or asked
+    if (notice := asked or own) is None:
+        return None
+    return replace(notice, data={name: value for name, value in notice.data.items() if name != "first"})
+
+
+def insert(entry: Entry) -> Statement:
+    return Statement(
+        "INSERT INTO outbox (conversation_id, author, topic, lane, created, data) VALUES ($1, $2, $3, $4, NOW, $5)",
+        (entry.conversation_id, entry.author, entry.topic, entry.lane, to_json(entry.data)),
+    )
+
+
+class Outbox:
+    def __init__(self, db: Driver, server: str) -> None:
+        self._db = db
+        self._server = server
+
+    async def put(self, entry: Entry, event: str) -> None:
+        once = "INSERT INTO outbox_events (digest, created) VALUES ($1, NOW) ON CONFLICT DO NOTHING"
+        with suppress(Superseded):
+            await self._db.transact([Statement(once, (event,), Superseded), insert(entry)])
+
+    async def lanes(self, topic: str) -> list[str]:
+        return [row[0] for row in await self._db.fetch("SELECT DISTINCT lane FROM outbox WHERE topic = $1", topic)]
+
+    async def first(self, topic: str, lane: str, limit: int) -> list[Entry]:
+        sql = """SELECT data, author, conversation_id, position, NOW - created FROM outbox
+                 WHERE topic = $1 AND lane = $2 ORDER BY position LIMIT $3"""
+        rows = await self._db.fetch(sql, topic, lane, limit)
+        return [Entry(topic, lane, orjson.loads(row[0]), row[1], row[2], row[3], row[4] / 1000) for row in rows]
+
+    async def save(self, entry: Entry, then: Sequence[Entry] = ()) -> None:
+        sql = "UPDATE outbox SET data = $2 WHERE position = $1"
+        update = Statement(sql, (entry.position, to_json(entry.data)), Superseded)
+        await self._db.transact([update, *map(insert, then)], durable=False)
+
+    async def finish(self, entry: Entry, then: Sequence[Entry] = ()) -> None:
+        delete = Statement("DELETE FROM outbox WHERE position = $1", (entry.position,), Superseded)
+        await self._db.transact([delete, *map(insert, then)], durable=False)
+
+    async def hold(self, name: str, seconds: float) -> bool:
+        sql = """INSERT INTO leases (name, server, lease_until) VALUES ($1, $2, NOW + $3)
+                 ON CONFLICT (name) DO UPDATE SET server = excluded.server, lease_until = excluded.lease_until
+                 WHERE leases.server = $2 OR leases.lease_until <= NOW RETURNING name"""
+        take = Statement(sql, (name, self._server, round(seconds * 1000)))
+        return bool((await self._db.transact([take], durable=False))[0])
+
+    async def release(self, name: str) -> None:
+        sql = "DELETE FROM leases WHERE name = $1 AND server = $2"
+        await self._db.transact([Statement(sql, (name, self._server))], durable=False)

@@ -1,0 +1,70 @@
+"""What a channel knows of its chats and of the people in them."""
+
+import orjson
+
+from threadkeep.core.records import Identity
+from threadkeep.core.text import to_json
+from threadkeep.core.workflow_store import ChatState, Person
+from threadkeep.store.admission import DAY_MILLIS
+from threadkeep.store.driver import Driver, Statement
+from threadkeep.store.users import load_user
+
+_STATE = f"""
+    SELECT (SELECT first_id FROM chat_moves WHERE channel = $1 AND id = $2), session, model, direct_user,
+        EXISTS (SELECT 1 FROM conversations WHERE owner = $3) OR EXISTS (SELECT 1 FROM workflow_runs WHERE owner = $3),
+        EXISTS (SELECT 1 FROM outbox WHERE topic = 'in:' || $1 AND lane = $3),
+        EXISTS (SELECT 1 FROM outbox_events WHERE digest = $5),
+        person, chat_people.updated < NOW - {DAY_MILLIS}
+    FROM (SELECT 1) AS one LEFT JOIN chats ON chats.owner = $3 LEFT JOIN chat_people ON channel = $1 AND sender = $4"""
+
+
+def _person(text: str) -> Person:
+    data = orjson.loads(text)
+    return Person(Identity(**data["identity"]), load_user(data["user"]), data["admitted_in"])
+
+
+class Chats:
+    def __init__(self, db: Driver) -> None:
+        self._db = db
+
+    async def state(self, channel: str, chat: str, owner: str, sender: str, event: str) -> ChatState:
+        row = (await self._db.fetch(_STATE, channel, chat, owner, sender, event))[0]
+        person = _person(row[7]) if row[7] else None
+        return ChatState(
+            row[0], row[1] or "", row[2], row[3], bool(row[4]), bool(row[5]), bool(row[6]), person, bool(row[8])
+        )
+
+    async def change(
+        self, owner: str, *, session: str | None = None, model: str | None = None, direct_user: str | None = None
+    ) -> None:
+        sql = """INSERT INTO chats (owner, session, model, direct_user, updated) VALUES ($1, $2, $3, $4, NOW)
+                 ON CONFLICT (owner) DO UPDATE SET session = COALESCE($2, chats.session), updated = NOW,
+                     model = COALESCE($3, chats.model), direct_user = COALESCE($4, chats.direct_user)"""
+        await self._db.transact([Statement(sql, (owner, session, model, direct_user))])
+
+    async def move(self, channel: str, old_id: str, new_id: str) -> None:
+        sql = """INSERT INTO chat_moves (channel, id, first_id)
+                 VALUES ($1, $3, COALESCE((SELECT first_id FROM chat_moves WHERE channel = $1 AND id = $2), $2))
+                 ON CONFLICT DO NOTHING"""
+        await self._db.transact([Statement(sql, (channel, old_id, new_id))])
+
+    async def any_conversation(self, owner_prefix: str) -> bool:
+        sql = "SELECT 1 FROM conversations WHERE substr(owner, 1, $2) = $1 LIMIT 1"
+        return bool(await self._db.scan(sql, owner_prefix, len(owner_prefix)))
+
+    async def remember(self, channel: str, person: Person) -> None:
+        sql = """INSERT INTO chat_people (channel, sender, user_id, group_names, person, updated)
+                 VALUES ($1, $2, $3, $4, $5, NOW) ON CONFLICT (channel, sender)
+                 DO UPDATE SET user_id = $3, group_names = $4, person = $5, updated = NOW"""
+        args = (channel, person.identity.id, person.user.id, to_json(person.user.groups), to_json(person))
+        await self._db.transact([Statement(sql, args)], durable=False)
+
+    async def people(self, channel: str, address: str) -> list[Person]:
+        kind, _, name = address.partition(":")
+        if kind == "user":
+            sql = "SELECT person FROM chat_people WHERE channel = $1 AND user_id = $2"
+        else:
+            groups, name = "(chat_people.group_names || COALESCE(users.group_names, ''))", to_json(name)
+            sql = f"""SELECT person FROM chat_people LEFT JOIN users ON users.id = user_id
+                      WHERE channel = $1 AND replace({groups}, $2, '') <> {groups}"""
+        return [_person(row[0]) for row in await self._db.scan(sql, channel, name)]
