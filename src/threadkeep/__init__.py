@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from threadkeep.core.records import Attachment as Attachment
     from threadkeep.core.records import Identity as Identity
     from threadkeep.core.records import User as User
+    from threadkeep.core.workflows import Step as Step
+    from threadkeep.core.workflows import WorkflowRun as WorkflowRun
 
 # Each name is imported on first use, so that a command pays only for what it runs.
 _HOMES = {
@@ -31,6 +33,7 @@ _HOMES = {
     "threadkeep.clients.http": ["Client"],
     "threadkeep.core.errors": ["Failure", "ThreadkeepError"],
     "threadkeep.core.records": ["Attachment", "Identity", "User"],
+    "threadkeep.core.workflows": ["Step", "WorkflowRun"],
 }
 
 if not TYPE_CHECKING:

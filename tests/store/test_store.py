@@ -7,7 +7,13 @@ from threadkeep.core.errors import ProjectError, Unavailable
 from threadkeep.store import migrations
 from threadkeep.store.driver import CommitUnknown, Statement
 
-COUNT = "@agent(description='x', sets=['n'])\ndef count(run):\n    note('ran')\n    run.conv.n += 1\n    return str(run.conv.n)"
+COUNT = """
+@agent(description="Add one.", sets=["n"])
+def count(run):
+    note("ran")
+    run.conv.n += 1
+    return str(run.conv.n)
+"""
 
 
 async def test_servers_that_start_together_migrate_once_and_an_older_one_refuses_a_newer_schema(project):

@@ -43,7 +43,7 @@ async def gate(name):
 
 
 class ProjectFolder:
-    """A project whose package is `desk`. Agents' code gets the usual imports, `Shared`, `note(text)` and `gate(name)`."""
+    """A project whose package is `desk`. Its agents get the usual imports, `Shared`, `note` and `gate`."""
 
     def __init__(self, root: Path, database: str):
         self.root = root

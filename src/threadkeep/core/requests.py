@@ -11,7 +11,7 @@ from threadkeep.core.records import Attachment, User
 class Notice:
     """Asks for an outbox entry in the transaction that finishes the run, however it finishes.
 
-    A question keeps the notice of the turn that asked it. An answer that brings no notice inherits that one.
+    A question keeps the notice of the turn that asked it, and that one counts for the turn that answers.
     """
 
     topic: str
@@ -51,6 +51,8 @@ class TurnRequest:
     """Others read this conversation. A personal agent does not run here: the run fails with the code `personal`
     and names the agent, so that the channel can repeat the request in the author's direct conversation."""
     notice: Notice | None = None
+    arrived: str | None = None
+    """For a message that waited outside the queue: an id made when it came. It answers no question put later."""
     redelivered: bool = False
     """A repeat of the idempotency key returns the first run even if the rest of the request differs."""
     durable: bool = False

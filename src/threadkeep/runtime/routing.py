@@ -70,6 +70,8 @@ async def route(parts: Parts, ticket: Ticket, head: Head, run: RunRecord, *, wai
 
 async def _open_question(parts: Parts, ticket: Ticket, head: Head, user: User) -> StoredQuestion | None:
     """The question that this text may answer: one put to its author by the latest turn, both then and now."""
+    if ticket.heard and ticket.request.arrived and ticket.heard > ticket.request.arrived:
+        return None
     stored = await parts.store.questions.get(ticket.heard) if ticket.heard else None
     if stored is None or not questions.is_asked(stored, user):
         return None

@@ -28,3 +28,4 @@ class Limits(Section):
     drain_seconds: PositiveFloat = 25
     question_days: PositiveFloat = 30
     idempotency_days: PositiveFloat = 7
+    workflow_run_days: PositiveFloat = 7
