@@ -1,0 +1,6 @@
+package: travel
+names: travel.names:Shared
+
+# The travel desk needs no model. Add one, and the concierge in travel/agents/concierge.md joins it.
+# models:
+#   default: {provider: openai, model: MODEL_NAME, api_key: "${OPENAI_API_KEY}"}

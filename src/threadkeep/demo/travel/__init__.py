@@ -1,0 +1,1 @@
+"""A travel desk: small agents that plan one trip together."""

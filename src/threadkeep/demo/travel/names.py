@@ -1,0 +1,42 @@
+"""The naming scheme. No agent calls another: each reads here what the others have learned."""
+
+from datetime import date
+
+from pydantic import BaseModel
+
+from threadkeep import Field, Names
+
+
+class Booking(BaseModel):
+    description: str
+    day: date
+    euros: int
+    reference: str
+    claim: str | None = Field(default=None, description="The expense claim that covers it")
+
+    def __str__(self) -> str:
+        return f"{self.description}, €{self.euros} (reference {self.reference})"
+
+
+class Trip(BaseModel):
+    city: str
+    day: date | None = None
+    nights: int | None = None
+    flight: Booking | None = None
+    hotel: Booking | None = None
+
+    @property
+    def bookings(self) -> list[Booking]:
+        return [booking for booking in (self.flight, self.hotel) if booking]
+
+
+class Shared(Names):
+    trip: Trip | None = Field(default=None, description="The trip under discussion, and what is booked for it")
+    other_trips: list[Trip] = Field(default_factory=list, description="Trips that were discussed before this one")
+
+    def turn_to(self, city: str) -> Trip:
+        """Makes the trip to this city the one under discussion, and keeps the others for later."""
+        trips = {trip.city: trip for trip in (*self.other_trips, self.trip) if trip}
+        self.trip = trips.pop(city, None) or Trip(city=city)
+        self.other_trips = list(trips.values())
+        return self.trip
