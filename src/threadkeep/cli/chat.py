@@ -1,0 +1,332 @@
+"""`threadkeep chat`."""
+
+import io
+import shlex
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import wait
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import click
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+
+from threadkeep.cli.common import doors_options, echo_table, open_doors, plain
+from threadkeep.cli.questions import fill_in, is_form, note, show_options
+from threadkeep.cli.streaming import Printer, show_agent
+from threadkeep.core.answers import Unclear, read_answer
+from threadkeep.core.doors import Doors
+from threadkeep.core.errors import InvalidInput, ThreadkeepError, suggest
+from threadkeep.core.records import Attachment, Question, RunRecord
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+HELP = """\
+/new                start a new conversation
+/agents             list the agents
+/agent NAME [TEXT]  send the text, or your last message, to this agent
+/model [NAME]       list the models, or pick one for the next message
+/attach [FILE...]   send files with the next message; with none, drop them
+/questions          list the open questions that you may answer
+/answer N [TEXT]    answer one of those
+/later              leave a form open, and talk about something else
+/cancel             cancel the open question
+/quit               leave, as Ctrl-D does
+Ctrl-C cancels a turn. To send a message that begins with /, type //."""
+
+
+@click.command()
+@click.option("--new", is_flag=True, help="Start a new conversation.")
+@click.option("--conversation", metavar="ID", help="Carry on with this conversation.  [default: your latest]")
+@click.option("--model", help="Use this model of the project.")
+@doors_options
+def chat(new: bool, conversation: str | None, **options: str | None) -> None:
+    """Talk to the agents in the terminal. Type /help there for its commands.
+
+    Piped input is read a message a line, and the exit status is 1 if one of them failed or matched no agent.
+    """
+    if new and conversation:
+        raise click.UsageError("--new cannot go with --conversation.")
+    talk(new, conversation, **options)
+
+
+def talk(
+    new: bool = False,
+    conversation: str | None = None,
+    *,
+    model: str | None = None,
+    url: str | None = None,
+    token: str | None = None,
+    user: str | None = None,
+) -> None:
+    # The event loop has a thread of its own, so it goes on while this one waits for a line or takes a Ctrl-C.
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(open_doors(url, token, user)) as doors:
+        terminal = Terminal(portal, doors)
+        if model:
+            terminal.do_model(model)
+        if not new:
+            terminal.resume(conversation)
+        terminal.loop()
+    if terminal.failed and not terminal.interactive:
+        raise click.exceptions.Exit(1)
+
+
+class Terminal:
+    """One chat. A method `do_x` is the command `/x`."""
+
+    def __init__(self, portal: BlockingPortal, doors: Doors) -> None:
+        self.portal, self.doors = portal, doors
+        self.interactive = sys.stdin.isatty()
+        self.failed = False
+        self.conversation_id: str | None = None
+        self.question: Question | None = None
+        """The question on the screen."""
+        self.by_id = False
+        """It is not the latest turn's, so plain text would not answer it."""
+        self.listed: list[Question] = []
+        self.model: str | None = None
+        self.attachments: list[Attachment] = []
+        self.last: tuple[str, list[Attachment]] | None = None
+        if self.interactive:
+            with suppress(ImportError):
+                import_module("readline")  # Gives `input` line editing and a history.
+        elif isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+
+    def call(self, door: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.portal.call(partial(door, *args, **kwargs))
+
+    def resume(self, conversation_id: str | None) -> None:
+        if conversation_id is None:
+            if not (latest := self.call(self.doors.list_conversations, limit=1).conversations):
+                return
+            conversation_id = latest[0].id
+        conversation = self.call(self.doors.get_conversation, conversation_id)
+        self.conversation_id = conversation.id
+        note(f'Carrying on with "{conversation.title}". /new starts afresh.')
+        for turn in self.call(self.doors.list_turns, conversation.id, limit=1, order="newest").turns:
+            question = next((each for each in conversation.questions if each.id == turn.question_id), None)
+            if question or self.interactive:
+                note(f"> {turn.message}")
+                show_agent(turn.agent)
+                click.echo(plain(turn.answer))
+                self.put(question)
+        if len(conversation.questions) > bool(self.question):
+            note("Earlier questions are still open. /questions lists them.")
+
+    def loop(self) -> None:
+        if self.interactive:
+            note("Type a request. /help lists the commands, and Ctrl-D leaves.")
+        while True:
+            try:
+                if self.question and is_form(self.question):
+                    self.fill_form(self.question)
+                elif line := self.read("\n> "):
+                    self.take(line)
+            except EOFError:
+                return
+            except KeyboardInterrupt:
+                click.echo()
+                if not self.interactive:
+                    raise click.Abort from None
+                note("Ctrl-D or /quit leaves.")
+                if self.question and is_form(self.question):
+                    self.do_later("")
+            except ThreadkeepError as error:
+                self.failed = True
+                note(error.message, "red")
+                if not isinstance(error, InvalidInput):
+                    self.question = None
+
+    def read(self, prompt: str) -> str:
+        if self.interactive:
+            return input(prompt).strip()
+        line = input().strip()
+        click.echo(plain(prompt + line))  # The output then reads as a transcript.
+        return line
+
+    def take(self, line: str) -> None:
+        if _is_command(line):
+            name, _, rest = line[1:].partition(" ")
+            if (command := getattr(self, f"do_{name.lower()}", None)) is None:
+                hint = suggest(f"/{name}", (f"/{each[3:]}" for each in dir(self) if each.startswith("do_")))
+                raise InvalidInput(f"There is no command /{name[:50]}.{hint or ' /help lists them.'}")
+            command(rest.strip())
+        elif self.question and self.by_id:
+            self.turn(partial(self.doors.answer, self.question.id, line.removeprefix("/")))
+        else:
+            self.send(line.removeprefix("/"))
+
+    def send(self, message: str, agent: str | None = None) -> None:
+        self.last = message, self.attachments
+        if agent is None and self.interactive and not self.question:
+            agent = self.break_tie(message)
+        door = partial(self.doors.exec_agent, agent) if agent else self.doors.send
+        run = self.turn(partial(door, message, conversation_id=self.conversation_id))
+        if run.tied and (other := next((each.agent for each in run.matches if each.agent != run.agent), None)):
+            note(f"{other} matches about as well. /agent {other} sends your message there.")
+
+    def break_tie(self, message: str) -> str | None:
+        found = self.call(self.doors.search, message, conversation_id=self.conversation_id)
+        if not found.tied or len(found.matches) < 2:
+            return None
+        agents = {f"{each.agent}: {_first_line(each.description)}": each.agent for each in found.matches[:2]}
+        schema = {"enum": list(agents)}
+        note("Two agents match about as well. Which one? Ctrl-C picks neither.")
+        show_options(schema)
+        while True:
+            with suppress(Unclear):
+                return agents[read_answer(schema, self.read("agent> "))]
+
+    def fill_form(self, question: Question) -> None:
+        commands = []
+
+        def read(prompt: str) -> str | None:
+            if _is_command(line := self.read(prompt)):
+                commands.append(line)
+                return None
+            return line[1:] if line.startswith("//") else line
+
+        note("(a form: /later leaves it open, /cancel closes it)")
+        if (values := fill_in(question.schema, read)) is None:
+            self.take(commands[0])
+        else:
+            self.turn(partial(self.doors.answer, question.id, values))
+
+    def turn(self, door: Callable[..., Awaitable[RunRecord]]) -> RunRecord:
+        printer, presses = Printer(), []
+        before = signal.signal(signal.SIGINT, lambda *_: presses.append(1))
+        try:
+            options: dict[str, Any] = {"model": self.model, "attachments": self.attachments, "on_event": printer}
+            future = self.portal.start_task_soon(partial(door, **options))
+            cancelling = None
+            while not wait([future], timeout=0.05).done:
+                if presses and printer.run_id and not cancelling:
+                    cancelling = self.portal.start_task_soon(self.doors.cancel_run, printer.run_id)
+                if len(presses) > 2:
+                    future.cancel()
+                    raise ThreadkeepError("Stopped waiting. The turn may still be running.")
+        finally:
+            signal.signal(signal.SIGINT, before)
+        if future.exception():
+            printer.end_line()
+        printer.finish(run := future.result())
+        if not (self.by_id and run.answered):  # An older question may belong to another conversation.
+            self.conversation_id = run.conversation_id
+        elif run.conversation_id not in (None, self.conversation_id):
+            self.conversation_id = run.conversation_id
+            note("You are now in the conversation of that question.")
+        if run.status in ("ended", "asked"):
+            self.model, self.attachments = None, []
+            self.put(run.question)
+        else:
+            self.failed = True
+            if self.question and is_form(self.question):
+                self.do_later("")
+        if presses and not self.interactive:
+            raise click.Abort
+        return run
+
+    def put(self, question: Question | None, *, by_id: bool = False) -> None:
+        self.question, self.by_id = question, by_id
+        if question and not by_id and question.to != f"user:{question.asked_by}":
+            note(f"(for {question.to.replace(':', ' ', 1)} to answer)")
+            self.question = None
+        elif question:
+            show_options(question.schema)
+
+    def do_help(self, rest: str) -> None:
+        click.echo(HELP)
+
+    def do_quit(self, rest: str) -> None:
+        raise EOFError
+
+    do_exit = do_quit
+
+    def do_new(self, rest: str) -> None:
+        if self.conversation_id and self.model is None:
+            self.model = self.call(self.doors.get_conversation, self.conversation_id).model
+        self.conversation_id = self.question = None
+        note("This is a new conversation.")
+        if rest:
+            self.send(rest)
+
+    def do_agents(self, rest: str) -> None:
+        agents = self.call(self.doors.list_agents)
+        echo_table(("AGENT", "DOES"), [(each.name, _first_line(each.description)) for each in agents])
+
+    def do_agent(self, rest: str) -> None:
+        name, _, message = rest.partition(" ")
+        if name and not message and self.last:
+            message, self.attachments = self.last
+        if not message:
+            raise InvalidInput("Type /agent NAME and then the message.")
+        self.send(message, name)
+
+    def do_model(self, name: str) -> None:
+        if not (models := self.call(self.doors.list_models)):
+            raise InvalidInput("The project has no models. They go under `models:` in threadkeep.yaml.")
+        if name:
+            if name not in (names := [each.name for each in models]):
+                raise InvalidInput(f"There is no model named {name!r}. The models are: {', '.join(names)}.")
+            self.model = name
+            note(f"Your next message goes to {name}.")
+            return
+        bound = self.conversation_id and self.call(self.doors.get_conversation, self.conversation_id).model
+        current = self.model or bound or next(each.name for each in models if each.default)
+        rows = [("*" * (each.name == current), each.name, each.provider, each.model, each.harness) for each in models]
+        echo_table(("", "NAME", "PROVIDER", "MODEL", "HARNESS"), rows)
+
+    def do_attach(self, rest: str) -> None:
+        try:
+            # A terminal quotes the path of a file that is dropped on it, and a person does not.
+            paths = [rest] if Path(rest).expanduser().is_file() else shlex.split(rest)
+            added = [Attachment.from_path(Path(path).expanduser()) for path in paths]
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InvalidInput(f"{rest} cannot be attached: {getattr(error, 'strerror', None) or error}.") from None
+        self.attachments = [*self.attachments, *added] if rest else []
+        note(f"Attached to your next message: {', '.join(each.name for each in self.attachments) or 'nothing'}.")
+
+    def do_questions(self, rest: str) -> None:
+        self.listed = self.call(self.doors.list_questions).questions
+        for number, each in enumerate(self.listed, 1):
+            click.echo(plain(f"  {number}. [{each.agent}, for {each.asked_by}] {_first_line(each.text)}"))
+        note("/answer N answers one." if self.listed else "No question is waiting for you.")
+
+    def do_answer(self, rest: str) -> None:
+        number, _, text = rest.partition(" ")
+        if (question := {str(at): each for at, each in enumerate(self.listed, 1)}.get(number)) is None:
+            raise InvalidInput("Type /questions, and then /answer with a number from that list.")
+        show_agent(question.agent)
+        click.echo(plain(question.text))
+        self.put(question, by_id=True)
+        if text:
+            self.turn(partial(self.doors.answer, question.id, text))
+        elif not is_form(question):
+            note("(your next line is the answer; /later leaves it open)")
+
+    def do_later(self, rest: str) -> None:
+        note("The question stays open. /questions lists it." if self.question else "No question is on the screen.")
+        self.question = None
+
+    def do_cancel(self, rest: str) -> None:
+        question = self.question
+        if question is None and self.conversation_id:
+            question = next(reversed(self.call(self.doors.get_conversation, self.conversation_id).questions), None)
+        if question:
+            self.call(self.doors.cancel_question, question.id)
+        note(f"Cancelled: {_first_line(question.text)}" if question else "There is no open question.")
+        self.question = None
+
+
+def _is_command(line: str) -> bool:
+    return line.startswith("/") and not line.startswith("//")
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0][:100]

@@ -1,0 +1,83 @@
+"""`threadkeep demo`."""
+
+import asyncio
+import os
+import socket
+import webbrowser
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Thread
+
+import click
+
+from threadkeep.cli.common import LOCAL_USER, open_app
+from threadkeep.cli.init import TEMPLATE, write_project
+
+SOURCE = Path(__file__).parent.parent / "demo"
+MARK = Path(".threadkeep-demo")
+"""Tells a copy of the demo from a real project, to which this command must not add an operator."""
+
+TRY = "Try `book me a flight to Lisbon on Friday`, then `and a hotel there`, then `expense the trip`."
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--chat", "in_terminal", is_flag=True, help="Chat in the terminal, with no server.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port.  [default: 8000, or any that is free]")
+@click.option("--no-browser", is_flag=True, help="Print the sign-in link, and do not open it.")
+def demo(folder: Path | None, in_terminal: bool, port: int | None, no_browser: bool) -> None:
+    """Try a travel desk that needs no key.
+
+    It is copied to FOLDER, by default threadkeep-demo, for you to read and change. A copy that is already there is
+    used as it is, with your edits and conversations.
+    """
+    folder = folder or Path("." if MARK.exists() else "threadkeep-demo")
+    if not (folder / MARK).exists():
+        write_project(folder, _files())
+    os.chdir(folder)
+    click.echo(f"The travel desk's code is in {Path.cwd()}, for you to read and change.\n{TRY}\n", err=True)
+    asyncio.run(_add_user())
+    if in_terminal:
+        from threadkeep.cli.chat import talk
+
+        talk()
+        return
+    from threadkeep.server.serve import serve
+
+    def announce(url: str) -> None:
+        with ThreadPoolExecutor(1) as thread:  # This may be called inside the server's event loop.
+            link = thread.submit(asyncio.run, _sign_in_link(url)).result()
+        click.echo(f"Open this link to sign in. It works once. Ctrl-C stops the server.\n\n    {link}\n")
+        # With no display, `webbrowser` would start a text browser in this terminal.
+        if not no_browser and (os.uname().sysname != "Linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+            Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+
+    serve(Path.cwd(), port=_free_port() if port is None else port, on_ready=announce)
+
+
+def _files() -> dict[Path, bytes]:
+    files = {
+        path: (SOURCE / path).read_bytes()
+        for path in (file.relative_to(SOURCE) for file in sorted(SOURCE.rglob("*")) if file.is_file())
+        if not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    }
+    mark = b"This folder is a copy of the demo, which `threadkeep demo` serves as it is.\n"
+    return files | {Path(".gitignore"): (TEMPLATE / ".gitignore.in").read_bytes(), MARK: mark}
+
+
+def _free_port() -> int:
+    try:
+        socket.create_server(("127.0.0.1", 8000)).close()
+    except OSError:
+        return 0
+    return 8000
+
+
+async def _add_user() -> None:
+    async with open_app() as app:
+        await app.users.add(LOCAL_USER, roles=["author", "operator"])
+
+
+async def _sign_in_link(url: str) -> str:
+    async with open_app() as app:
+        return await app.users.sign_in_link(LOCAL_USER, url)

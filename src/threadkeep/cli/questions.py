@@ -1,0 +1,83 @@
+"""Showing a question in the terminal, and filling in a form."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from threadkeep.cli.common import plain
+from threadkeep.core.answers import Schema, Unclear, read_answer
+from threadkeep.core.records import Question
+
+
+def note(text: str, colour: str | None = None) -> None:
+    """Prints words of the chat's own, as opposed to an agent's."""
+    click.secho(plain(text), fg=colour, dim=colour is None or None)
+
+
+def is_form(question: Question) -> bool:
+    return "properties" in _bare(question.schema)
+
+
+def show_options(schema: Schema) -> None:
+    """Prints what the answer may be."""
+    schema = _bare(schema)
+    if options := schema.get("enum"):
+        numbered = all(_picks(schema, str(number), option) for number, option in enumerate(options, 1))
+        for number, option in enumerate(options, 1):
+            mark = click.style(f"{number}." if numbered else "-", fg="cyan")
+            click.echo(f"  {mark} {' '.join(plain(str(option)).split())}")
+    elif kind := _kind(schema):
+        note(f"({kind})")
+
+
+def fill_in(schema: Schema, read: Callable[[str], str | None]) -> dict[str, Any] | None:
+    """Asks for a form's fields one by one. It gives up, returning None, as soon as `read` returns None."""
+    schema = _bare(schema)
+    values = {}
+    for name, field in schema["properties"].items():
+        required = name in schema.get("required", ())
+        title = plain(field.get("title") or name)
+        default = "" if field.get("default") is None else f", by default {field['default']}"
+        details = [field.get("description"), None if required else f"optional{default}"]
+        click.echo(click.style(title, bold=True) + plain("".join(f" ({each})" for each in details if each)))
+        show_options(field)
+        while (text := read(f"{title}> ")) is not None and (text or required):
+            try:
+                if not text:
+                    raise Unclear("This field is needed.")
+                values[name] = read_answer(field, text)
+                break
+            except Unclear as unclear:
+                note(unclear.message, "yellow")
+        if text is None:
+            return None
+    return values
+
+
+def _bare(schema: Schema) -> Schema:
+    """The schema without its `| None`."""
+    options = [each for each in schema.get("anyOf", ()) if each.get("type") != "null"]
+    return options[0] if len(options) == 1 else schema
+
+
+def _picks(schema: Schema, text: str, option: Any) -> bool:
+    """Beside choices such as "2 nights" a number is not a place in the list, and must not be shown as one."""
+    try:
+        return bool(read_answer(schema, text) == option)
+    except Unclear:
+        return False
+
+
+def _kind(schema: Schema) -> str | None:
+    match schema.get("type"), schema.get("format"):
+        case "boolean", _:
+            return "yes or no"
+        case "integer" | "number", _:
+            return "a number"
+        case "string", "date":
+            return "a date, such as tomorrow, Friday or 12 March"
+        case "array", _:
+            options = schema.get("items", {}).get("enum")
+            return (f"any of {', '.join(map(str, options))}" if options else "a list") + ", with commas between"
+    return None

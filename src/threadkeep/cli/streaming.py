@@ -1,0 +1,65 @@
+"""Showing a turn in the terminal as it happens."""
+
+import click
+
+from threadkeep.cli.common import plain
+from threadkeep.cli.questions import note
+from threadkeep.core.records import Event, RunRecord
+
+
+def show_agent(name: str) -> None:
+    click.secho(f"[{plain(name)}]", fg="cyan", bold=True)
+
+
+class Printer:
+    """Call it with each event of one run, and then `finish` it."""
+
+    def __init__(self) -> None:
+        self.run_id: str | None = None
+        self._agent: str | None = None
+        self._streamed: list[str] = []
+
+    def __call__(self, event: Event) -> None:
+        data = event.data
+        if event.type == "accepted":
+            self.run_id = data["run_id"]
+        elif event.type == "routed":
+            self._name(data["agent"])
+        elif event.type == "text" and data["text"]:
+            self._streamed.append(data["text"])
+            click.echo(plain(data["text"]), nl=False)
+        elif event.type == "tool" and data["status"] != "finished":
+            self.end_line()
+            note(f"(using {data['name']})" if data["status"] == "started" else f"({data['name']} failed)")
+
+    def _name(self, agent: str | None) -> None:
+        if agent and agent != self._agent:
+            show_agent(agent)
+            self._agent = agent
+
+    def end_line(self) -> str:
+        """Returns the text that was streamed since the last time."""
+        text, self._streamed = "".join(self._streamed), []
+        if text and not text.endswith("\n"):
+            click.echo()
+        return text
+
+    def finish(self, run: RunRecord) -> None:
+        streamed = self.end_line().strip()
+        self._name(run.agent)
+        if run.hint and not (run.question and "enum" in run.question.schema):  # Choices are listed anyway.
+            note(run.hint, "yellow")
+        elif run.hint:
+            note("That is not one of the choices.", "yellow")
+        text = run.question.text if run.question else run.answer
+        if run.error and run.error.code == "cancelled":
+            note("Cancelled. The conversation is as it was.", "yellow")
+        elif run.status == "unmatched":
+            nearest = f" Nearest: {', '.join(match.agent for match in run.matches)}." if run.matches else ""
+            note(f"No agent matches that.{nearest} /agents lists them all, and /agent NAME sends it to one.", "yellow")
+        elif run.error:
+            note(f"{run.error.message}\nThe conversation is as it was.", "red")
+        elif text is None:
+            note("Your answer was taken.")
+        elif streamed != text.strip() and not streamed.endswith(f"\n{text.strip()}"):  # Streamed text is provisional.
+            click.echo(plain(text))

@@ -1,0 +1,138 @@
+"""`threadkeep users`."""
+
+import re
+from typing import get_args
+
+import click
+
+from threadkeep.cli.common import echo_json, echo_table, json_option, open_app, plain, run_async
+from threadkeep.core.errors import InvalidInput
+from threadkeep.core.records import Role
+from threadkeep.core.settings.http import check_url
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+
+
+def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([1-9][0-9]{0,9}) ?([smhdwy])", text.strip().lower())
+    if not found or (seconds := int(found[1]) * _UNITS[found[2]]) > 100 * _UNITS["y"]:
+        raise click.BadParameter("give a number and a unit, such as 90m, 12h, 30d or 1y, up to 100y.")
+    return seconds
+
+
+_expires = click.option("--expires", callback=_seconds, metavar="TIME", help="How long the token lasts, such as 30d.")
+
+
+@click.group()
+def users() -> None:
+    """Manage users, tokens and sign-in links."""
+
+
+@users.command()
+@click.argument("name")
+@click.option("--group", "groups", multiple=True, help="A group that they belong to. May be repeated.")
+@click.option("--role", "roles", multiple=True, type=click.Choice(get_args(Role)), help="A role. May be repeated.")
+@_expires
+@run_async
+async def add(name: str, groups: tuple[str, ...], roles: tuple[str, ...], expires: int | None) -> None:
+    """Add a user, and print a bearer token for them.
+
+    For a user who exists, the groups or roles that are given replace theirs, and their other tokens stay valid.
+    """
+    async with open_app() as app:
+        await app.users.add(name, groups=groups or None, roles=roles or None)
+        click.echo(await app.users.issue_token(name, seconds=expires))
+
+
+@users.command("set")
+@click.argument("name")
+@click.option("--name", "full_name", help="The name that agents and pages show.")
+@click.option("--groups", help="All their groups, with commas between. '' means none.")
+@click.option("--roles", help="All their roles, with commas between. '' means none.")
+@run_async
+async def change(name: str, full_name: str | None, groups: str | None, roles: str | None) -> None:
+    """Change a user's name, groups or roles."""
+
+    def items(text: str | None) -> list[str] | None:
+        return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+    async with open_app() as app:
+        await app.users.add((await app.users.get(name)).id, name=full_name, groups=items(groups), roles=items(roles))
+
+
+@users.command("list")
+@json_option
+@run_async
+async def list_users(as_json: bool) -> None:
+    """List the users."""
+    async with open_app() as app:
+        found = await app.users.all()
+    if as_json:
+        fields = ("id", "name", "groups", "roles")
+        echo_json({"users": [{field: getattr(user, field) for field in fields} for user in found]})
+    else:
+        rows = [(user.id, user.name, ", ".join(user.groups), ", ".join(user.roles)) for user in found]
+        echo_table(("USER", "NAME", "GROUPS", "ROLES"), rows)
+
+
+@users.command()
+@click.argument("name")
+@run_async
+async def remove(name: str) -> None:
+    """Take away a user's access. Their conversations stay."""
+    async with open_app() as app:
+        await app.users.remove(name)
+    click.echo(plain(f"Removed {name}. Their conversations stay, until `threadkeep erase` deletes them."), err=True)
+
+
+@users.command()
+@click.argument("name")
+@_expires
+@run_async
+async def token(name: str, expires: int | None) -> None:
+    """Print a new bearer token for a user."""
+    async with open_app() as app:
+        click.echo(await app.users.issue_token(name, seconds=expires))
+
+
+@users.command()
+@click.argument("name", required=False)
+@json_option
+@run_async
+async def tokens(name: str | None, as_json: bool) -> None:
+    """List valid tokens, links and sessions by id."""
+    async with open_app() as app:
+        found = await app.users.tokens(name)
+        if name and not found:
+            await app.users.get(name)  # A misspelt name must not look like a user with no tokens.
+    if as_json:
+        echo_json({"tokens": found})
+    else:
+        times = [[f"{at:%Y-%m-%d %H:%M}" if at else "never" for at in (t.created_at, t.expires_at)] for t in found]
+        rows = [(each.id, each.user, each.kind, *shown) for each, shown in zip(found, times, strict=True)]
+        echo_table(("ID", "USER", "KIND", "MADE (UTC)", "EXPIRES (UTC)"), rows)
+
+
+@users.command()
+@click.argument("token_id", metavar="ID")
+@run_async
+async def revoke(token_id: str) -> None:
+    """End a token, by the id that `tokens` lists."""
+    async with open_app() as app:
+        await app.users.revoke(token_id)
+
+
+@users.command()
+@click.argument("name")
+@click.option("--url", help="Where the server is.  [default: public_url, or http://127.0.0.1:8000]")
+@run_async
+async def link(name: str, url: str | None) -> None:
+    """Print a one-time sign-in link for the web page."""
+    async with open_app() as app:
+        try:
+            url = check_url(url or app.project.settings.public_url or "http://127.0.0.1:8000")
+        except ValueError as error:
+            raise InvalidInput(f"The server's address {error}.") from None
+        click.echo(await app.users.sign_in_link(name, url))

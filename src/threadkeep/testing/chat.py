@@ -1,0 +1,134 @@
+"""A conversation with a project's agents, for a test."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self, TypeVar, Unpack
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+
+from threadkeep.app import App
+from threadkeep.core.doors import TurnOptions
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import Question, RunRecord, User
+from threadkeep.testing.model import ScriptedModel
+from threadkeep.testing.project import find_root, isolated
+
+T = TypeVar("T")
+
+
+class TurnFailed(AssertionError):
+    """A turn failed. If an agent raised, its traceback is in the log."""
+
+    def __init__(self, run: RunRecord) -> None:
+        cause = f"{run.error.message} ({run.error.code})" if run.error else run.status
+        super().__init__(f"The turn of {run.agent or 'no agent'} failed: {cause}")
+        self.run = run
+
+
+class Chat:
+    """Use it as `with Chat() as chat`. It has a temporary database, and `model` stands in for every real one.
+
+    `folder` is the project, by default the current folder or the nearest above it. `settings` go over those of its
+    file. An agent's secrets all read "test", except for those that `env` gives.
+    """
+
+    app: App
+
+    def __init__(
+        self,
+        folder: Path | str | None = None,
+        *,
+        model: ScriptedModel | None = None,
+        user: str = "tester",
+        groups: Iterable[str] = (),
+        settings: Mapping[str, Any] | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self.model = model or ScriptedModel()
+        self.user = _user(user, groups)
+        self.conversation_id: str | None = None
+        root = Path(folder).resolve() if folder else find_root()
+        self._load = partial(isolated, root, settings=settings or {}, env=env or {}, needs_model=model is not None)
+        self._portal: BlockingPortal | None = None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._scratch = Path(stack.enter_context(TemporaryDirectory(prefix="threadkeep-test-")))
+            # An event loop in a thread of its own serves plain and async tests alike.
+            portal = stack.enter_context(start_blocking_portal())
+            self._running = stack.enter_context(ExitStack())
+            self._start(portal)
+            self._portal, self._stack = portal, stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._portal = None
+        self._stack.close()
+
+    def _start(self, portal: BlockingPortal) -> None:
+        app = App(self._load(self._scratch), model=self.model)
+        self.app = self._running.enter_context(portal.wrap_async_context_manager(app))
+
+    def _open_portal(self) -> BlockingPortal:
+        if self._portal is None:
+            raise ThreadkeepError("This chat is not open. Use it as `with Chat() as chat:`.")
+        return self._portal
+
+    def call(self, door: Callable[..., Awaitable[T]], *args: Any, **kwargs: Any) -> T:
+        """Calls any method of the app as the chat's user, as in `chat.call(chat.app.list_runs)`."""
+        return self._open_portal().call(partial(door, *args, **{"user": self.user, **kwargs}))
+
+    def _turn(self, door: str, *args: Any, **kwargs: Any) -> RunRecord:
+        self._open_portal()
+        run: RunRecord = self.call(getattr(self.app, door), *args, **kwargs)
+        self.conversation_id = run.conversation_id or self.conversation_id
+        if run.status == "failed":
+            raise TurnFailed(run)
+        return run
+
+    def send(self, message: str, **options: Unpack[TurnOptions]) -> RunRecord:
+        """Types a message, which answers the question just asked or goes to the agent that search picks."""
+        return self._turn("send", message, conversation_id=self.conversation_id, **options)
+
+    def exec_agent(self, agent: str, message: str = "", **options: Unpack[TurnOptions]) -> RunRecord:
+        return self._turn("exec_agent", agent, message, conversation_id=self.conversation_id, **options)
+
+    def answer(
+        self, answer: Any, *, user: str | None = None, groups: Iterable[str] = (), **options: Unpack[TurnOptions]
+    ) -> RunRecord:
+        """Answers the newest open question. `user` and `groups` answer it as somebody else, such as a manager."""
+        if (question := self.question) is None:
+            raise AssertionError("There is no open question to answer.")
+        return self._turn("answer", question.id, answer, user=_user(user, groups) if user else self.user, **options)
+
+    @property
+    def question(self) -> Question | None:
+        """The newest open question."""
+        questions = self.call(self.app.get_conversation, self.conversation_id).questions if self.conversation_id else []
+        return questions[-1] if questions else None
+
+    @property
+    def conv(self) -> dict[str, Any]:
+        """The shared names that are set, with their values as JSON data."""
+        return self.call(self.app.get_conversation, self.conversation_id).conv if self.conversation_id else {}
+
+    def read_file(self, path: str) -> bytes:
+        """A file that an agent wrote to `run.files`."""
+        return self.call(self.app.get_file, self.conversation_id, path)
+
+    def new(self) -> None:
+        """The next message begins a new conversation."""
+        self.conversation_id = None
+
+    def restart(self) -> None:
+        """Stops the app and loads the project again, as a deploy does. The conversation stays."""
+        portal = self._open_portal()
+        self._running.close()
+        self._start(portal)
+
+
+def _user(name: str, groups: Iterable[str]) -> User:
+    return User(name, groups=(groups,) if isinstance(groups, str) else tuple(groups))

@@ -1,0 +1,53 @@
+"""A project cut off from its database, models and secrets."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from threadkeep.app.project import Project, read_env
+from threadkeep.core.settings import PROJECT_FILE
+from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.settings.operations import OperationsSettings
+from threadkeep.core.yaml_file import read_text
+
+SECRET = "test"
+_UNSET = "http://unset.invalid"  # It passes for a key and for a URL, and leads nowhere.
+
+
+@dataclass(frozen=True)
+class _Isolated(Project):
+    scratch: Path
+
+    @property
+    def state_folder(self) -> Path:
+        return self.scratch
+
+
+def find_root() -> Path:
+    """The current folder, or the nearest project above it."""
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / PROJECT_FILE).is_file()), here)
+
+
+def isolated(
+    root: Path, scratch: Path, settings: Mapping[str, Any], env: Mapping[str, str], *, needs_model: bool
+) -> Project:
+    """All that it stores goes to `scratch`, unless `settings` name a database."""
+    files = [file for file in (root / PROJECT_FILE, *root.glob("workflows/*.y*ml")) if file.is_file()]
+    unset = {name: _UNSET for file in files for name in re.findall(r"\$\{(\w+)\}", read_text(file))}
+    variables = unset | {name: value for name, value in read_env(root).items() if value} | dict(env)
+    overrides = {"database": str(scratch / "test.db"), **settings}
+    project = Project.load(root, overrides, variables)
+    if needs_model and not project.settings.models:
+        project = Project.load(root, overrides | {"models": {"scripted": {"model": "scripted"}}}, variables)
+
+    listings = project.catalogue.listings.values()
+    variables |= {name: env.get(name, SECRET) for listing in listings for name in listing.agent.secrets}
+    # A script stands in for a CLI harness as it does for any other model.
+    models: dict[str, ModelSettings] = {
+        name: each.model_copy(update={"harness": "builtin"}) for name, each in project.settings.models.items()
+    }
+    changed = project.settings.model_copy(update={"models": models, "operations": OperationsSettings()})
+    return _Isolated(**{**vars(project), "env": variables, "settings": changed, "scratch": scratch})
