@@ -1,0 +1,73 @@
+"""HTTP towards a chat service."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from threadkeep.core.channels import ChannelError, Undeliverable
+
+log = logging.getLogger(__name__)
+
+DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=30, sock_read=30)
+
+SILENT = logging.Logger("silent", logging.CRITICAL + 1)
+"""For the services' libraries, which would log tokens, socket tickets and people's messages."""
+
+
+def proxy_for(url: str) -> str | None:
+    parts = urlsplit(url)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+
+
+def new_session(api_url: str) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),  # Slow downloads must not use up the connections of replies.
+        timeout=aiohttp.ClientTimeout(total=30),
+        proxy=proxy_for(api_url),
+        cookie_jar=aiohttp.DummyCookieJar(),
+    )
+
+
+def unreachable(service: str, error: Exception) -> ChannelError:
+    """Says only the kind of the error, as its text may hold the URL."""
+    return ChannelError(f"{service} could not be reached ({type(error).__name__})")
+
+
+async def read_file(response: aiohttp.ClientResponse, most_bytes: int) -> bytes:
+    if response.status == 429 or response.status >= 500:
+        raise ChannelError(f"the download failed with HTTP {response.status}")
+    if response.status != 200:
+        raise Undeliverable(f"the download was refused with HTTP {response.status}")
+    data = bytearray()
+    async for chunk in response.content.iter_any():
+        data += chunk
+        if len(data) > most_bytes:
+            raise Undeliverable(f"it is larger than {most_bytes:,} bytes")
+    return bytes(data)
+
+
+class Chores:
+    """Calls that only tidy up a chat. An acknowledgement does not wait for them, and they are not retried."""
+
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, Any]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._done)
+
+    def _done(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.warning("A chat was not updated: %s", error)
+
+    async def finish(self) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=2)
+        for task in self._tasks:
+            task.cancel()

@@ -1,0 +1,90 @@
+"""Slack as a channel, by the Events API or by Socket Mode."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import parse_qs
+
+from slack_sdk.signature import SignatureVerifier
+
+from threadkeep.clients.chat import read_object
+from threadkeep.clients.chat.network import Chores
+from threadkeep.clients.chat.spans import from_post
+from threadkeep.clients.slack import Settings, blocks, markup
+from threadkeep.clients.slack.api import Api
+from threadkeep.clients.slack.events import Events
+from threadkeep.clients.slack.socket import hold_socket
+from threadkeep.core.channels import Inbox, Place, Post, RemoteFile
+from threadkeep.core.errors import NotFound, Unauthorized
+
+log = logging.getLogger(__name__)
+
+_WORKING = "eyes"
+
+
+class Slack:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._api = Api(settings.api_url, settings.token.get_secret_value())
+        self._chores = Chores()
+        self._events = Events(self._api, self._chores)
+
+    async def handle(self, headers: Mapping[str, str], body: bytes, inbox: Inbox) -> Any:
+        if not (secret := self._settings.signing_secret):
+            raise NotFound("This Slack trigger uses Socket Mode. Give it a `signing_secret` to take requests.")
+        stamp = headers.get("x-slack-request-timestamp", "")
+        if stamp.isdecimal() and (len(stamp) > 12 or abs(time.time() - int(stamp)) > 300):
+            raise Unauthorized("The timestamp of the request is more than five minutes from this server's clock.")
+        if not SignatureVerifier(secret.get_secret_value()).is_valid(body, stamp, headers.get("x-slack-signature")):
+            raise Unauthorized("The signature of the request does not match the Slack trigger's `signing_secret`.")
+        if headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+            return await self._events.take(read_object(parse_qs(body.decode()).get("payload", ["{}"])[0]), inbox)
+        return await self._events.take(read_object(body), inbox)
+
+    async def listen(self, inbox: Inbox) -> None:
+        me = await self._events.sign_in()
+        log.info("Slack: signed in as @%s", me.get("user"))
+        if token := self._settings.app_token:
+            await hold_socket(self._settings.api_url, token.get_secret_value(), partial(self._events.take, inbox=inbox))
+
+    def split(self, post: Post) -> list[Any]:
+        parts: list[dict[str, Any]] = [{"text": text} for text in markup.to_messages(from_post(post))]
+        if parts and post.question:
+            parts[-1]["blocks"] = [blocks.section(parts[-1]["text"]), blocks.controls(post.question)]
+        if thread := (post.reply_to or "").partition("/")[2]:
+            return [part | {"thread_ts": thread} for part in parts]
+        return parts
+
+    async def send(self, place: Place, part: Any) -> None:
+        message = {"channel": place.chat, "thread_ts": place.thread or None} | part
+        await self._api.write("chat.postMessage", unfurl_links=False, unfurl_media=False, **message)
+
+    async def show_working(self, place: Place, message_id: str) -> None:
+        ts = message_id.partition("/")[0]
+        if not ts.replace(".", "", 1).isdecimal():  # A press has no message of its own to mark.
+            return
+        over = asyncio.Event()
+        # A chore is not cancelled half way, which would leave the mark there for good.
+        self._chores.start(self._mark({"channel": place.chat, "timestamp": ts, "name": _WORKING}, over))
+        try:
+            await over.wait()
+        finally:
+            over.set()
+
+    async def _mark(self, reaction: dict[str, str], over: asyncio.Event) -> None:
+        await self._api.write("reactions.add", **reaction)
+        await over.wait()
+        await self._api.write("reactions.remove", **reaction)
+
+    async def fetch(self, file: RemoteFile, most_bytes: int) -> bytes:
+        return await self._api.download(file, most_bytes)
+
+    async def direct(self, sender_id: str) -> Place:
+        return Place((await self._api.write("conversations.open", users=sender_id))["channel"]["id"], direct=True)
+
+    async def aclose(self) -> None:
+        await self._chores.finish()
+        await self._api.aclose()
