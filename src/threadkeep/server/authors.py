@@ -1,0 +1,108 @@
+"""Routes for the author role. They describe the project, and open nobody's conversation."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from threadkeep.app.checks import NameInfo, naming_scheme
+from threadkeep.core.errors import NotFound
+from threadkeep.core.records import AgentInfo
+from threadkeep.server.calls import Body, Call, user_router
+
+router = user_router("authors")
+
+
+class AgentDetails(AgentInfo):
+    source: str
+    sets: list[str]
+    tools: list[str]
+    groups: list[str]
+    model: str | None
+    history: str
+    history_scope: str
+    personal: bool
+    usable: bool = Field(description="The caller's groups let them run it.")
+
+
+class Catalogue(BaseModel):
+    agents: list[AgentDetails]
+
+
+class NamingScheme(BaseModel):
+    names: list[NameInfo]
+
+
+class ExplainBody(Body):
+    query: str = Field(max_length=100_000)
+    last_agent: str | None = Field(default=None, description="Search as if this agent had just answered.")
+    all_agents: bool = Field(default=False, description="Also search the agents that are closed to the caller.")
+
+
+class Weighed(BaseModel, from_attributes=True):
+    agent: str
+    description: str
+    score: float
+    closeness: float = Field(description="An agent is a match only if this reaches `needed`.")
+    needed: float
+    examples: list[str] = Field(description="Its texts that are most like the query.")
+
+
+class Explained(BaseModel):
+    agent: str | None
+    routed_by: Literal["search", "follow_up", "fallback"] | None
+    tied: bool
+    reason: str
+    candidates: list[Weighed]
+
+
+@router.get("/authors/agents")
+async def describe_agents(call: Call) -> Catalogue:
+    """Every agent of the project, with its options."""
+    call.require("author")
+    project = call.doors.project
+    agents = [
+        AgentDetails(
+            name=each.agent.name,
+            description=each.agent.description,
+            examples=list(each.agent.examples),
+            source=f"{project.package.shown(each.agent.file)}:{each.agent.line}",
+            sets=list(each.agent.sets),
+            tools=[*(tool.spec.name for tool in each.tools), *each.mcp_tools],
+            groups=list(each.agent.groups),
+            model=each.agent.model,
+            history=each.history.name,
+            history_scope=each.history.scope,
+            personal=each.agent.personal,
+            usable=each.agent.admits(call.caller),
+        )
+        for each in project.catalogue.listings.values()
+    ]
+    return Catalogue(agents=agents)
+
+
+@router.get("/authors/names")
+async def describe_names(call: Call) -> NamingScheme:
+    """Each shared name, what it holds and who sets it."""
+    call.require("author")
+    return NamingScheme(names=naming_scheme(call.doors.project))
+
+
+@router.post("/authors/search")
+async def explain_search(call: Call, body: ExplainBody) -> Explained:
+    """Where a message would go and why, with every agent that was weighed. Nothing runs."""
+    call.require("author")
+    project = call.doors.project
+    among = None if body.all_agents else project.catalogue.among(call.caller)
+    searched = project.catalogue.listings if among is None else among
+    if body.last_agent is not None and body.last_agent not in searched:
+        raise NotFound(f"No agent named {body.last_agent[:100]!r} is among those searched.", code="unknown_agent")
+    found = await call.doors.parts.router.explain(body.query, among=among, last_agent=body.last_agent)
+    decision, fallback = found.decision, project.settings.search.fallback
+    falls_back = decision.agent is None and fallback in searched
+    return Explained(
+        agent=fallback if falls_back else decision.agent,
+        routed_by="fallback" if falls_back else decision.routed_by,
+        tied=decision.tied,
+        reason=found.reason,
+        candidates=[Weighed.model_validate(each) for each in found.candidates],
+    )

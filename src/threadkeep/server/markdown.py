@@ -1,0 +1,108 @@
+"""Markdown as a tree that a page can build from elements and text nodes, without parsing any HTML."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments import token as kinds
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+
+Node = str | list[Any]
+
+_DEEPEST = 40
+_LONGEST_COLOURED = 6000
+# Lexers are regular expressions, which hold the interpreter's lock: only short code in these languages gets one.
+_LANGUAGES = {
+    *("python", "py", "javascript", "js", "typescript", "ts", "json", "yaml", "toml", "sql", "bash", "sh", "shell"),
+    *("html", "xml", "css", "go", "rust", "diff"),
+}
+_COLOURS = {
+    kinds.Comment: "comment",
+    kinds.Keyword: "keyword",
+    kinds.Operator.Word: "keyword",
+    kinds.String: "string",
+    kinds.Number: "number",
+    kinds.Name.Function: "name",
+    kinds.Name.Class: "name",
+    kinds.Name.Tag: "name",
+    kinds.Generic.Inserted: "string",
+    kinds.Generic.Deleted: "keyword",
+}
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = _Parser("gfm-like", {"html": False})
+    assert parser.linkify is not None
+    parser.linkify.set({"fuzzy_link": False})  # Or `notes.md` would be a link to Moldova.
+    return parser
+
+
+def tree_of(text: str) -> list[Node]:
+    return _nodes(_parser().parse(text))
+
+
+def _nodes(tokens: Sequence[Token]) -> list[Node]:
+    root: list[Node] = []
+    open_nodes = [root]
+    for token in tokens:
+        parent = open_nodes[-1]
+        if token.nesting < 0:
+            open_nodes.pop()
+        elif token.nesting == 0:
+            parent += _leaf(token)
+        elif token.hidden or len(open_nodes) > _DEEPEST:
+            open_nodes.append(parent)
+        else:
+            parent.append(node := [token.tag, _attributes(token)])
+            open_nodes.append(node)
+    return root
+
+
+def _attributes(token: Token) -> dict[str, Any]:
+    kept = {name: token.attrs[name] for name in ("href", "start") if name in token.attrs}
+    style = str(token.attrs.get("style", ""))
+    return kept | ({"align": style.removeprefix("text-align:")} if style else {})
+
+
+def _leaf(token: Token) -> list[Node]:
+    match token.type:
+        case "inline":
+            return _nodes(token.children or ())
+        case "fence" | "code_block":
+            language = token.info.strip().partition(" ")[0][:30]
+            return [["pre", {"language": language}, *_coloured(token.content.removesuffix("\n"), language.lower())]]
+        case "code_inline":
+            return [["code", {}, token.content]]
+        case "softbreak" | "hardbreak":
+            return [["br", {}]]
+        case "hr":
+            return [["hr", {}]]
+        case "image":  # Loading it would tell its host who read the answer, and whatever the address spells out.
+            return [["a", {"href": token.attrs["src"]}, f"Image: {token.content or token.attrs['src']}"]]
+    return [token.content] if token.content else []
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    return get_lexer_by_name(language, stripnl=False, ensurenl=False)
+
+
+def _coloured(code: str, language: str) -> list[Node]:
+    if language not in _LANGUAGES or len(code) > _LONGEST_COLOURED:
+        return [code]
+    nodes: list[Node] = []
+    pieces = [(kind, text) for _, kind, text in _lexer(language).get_tokens_unprocessed(code)]
+    for kind, text in pieces:
+        colour = next((name for each, name in _COLOURS.items() if kind in each), None)
+        nodes.append(["span", {"colour": colour}, text] if colour else text)
+    # People copy and run this, so a lexer that drops or adds a character loses its say.
+    return nodes if "".join(text for _, text in pieces) == code else [code]

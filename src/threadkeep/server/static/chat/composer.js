@@ -1,0 +1,143 @@
+// The box that requests are typed in. What is in it stays there until the server has accepted it.
+
+import { fill, h, icon, iconButton, problem } from "../dom.js";
+import { size } from "../format.js";
+import { encode, fileLabel } from "./attachments.js";
+
+export class Composer {
+  #box = h("textarea", { rows: 1, "aria-label": "Message", placeholder: "Ask for anything", dir: "auto", "data-focus": true });
+  #chips = h("div.row.chips");
+  #faults = h("div");
+  #sendButton = h("button.round", { "aria-label": "Send", title: "Send" }, icon("send"));
+  #stopButton = h("button.round", { type: "button", "aria-label": "Stop", title: "Stop", hidden: true }, icon("stop"));
+  #files = [];
+  #agent = null;
+  #busy = false;
+  #sending = false;
+  #draftKey;
+  #visit;
+  #send;
+
+  constructor(visit, models, { send, stop }) {
+    this.#visit = visit;
+    this.#send = send;
+    this.#draftKey = `draft:${visit.user.id}:${visit.id ?? ""}`;
+    this.#box.value = sessionStorage.getItem(this.#draftKey) ?? "";
+
+    const chooser = h("input", { type: "file", multiple: true, hidden: true });
+    chooser.addEventListener("change", () => {
+      this.#attach(chooser.files);
+      chooser.value = "";
+    });
+    this.#stopButton.addEventListener("click", () => stop().then(() => this.focus(), (error) => this.report(error)));
+    this.#box.addEventListener("input", () => this.#changed());
+    this.#box.addEventListener("paste", ({ clipboardData }) => clipboardData.getData("text") || this.#attach(clipboardData.files));
+    this.#box.addEventListener("keydown", (event) => {
+      // Safari reports the Enter that ends an input method's composition only by this key code.
+      const composing = event.isComposing || event.keyCode === 229;
+      if (event.key === "Enter" && !event.shiftKey && !composing && matchMedia("(pointer: fine)").matches) this.#submit(event);
+    });
+    const attach = iconButton("attach", "Attach files", () => chooser.click());
+    const form = h("form.composer", { onsubmit: (event) => this.#submit(event) },
+      this.#chips, this.#box,
+      h("div.composer-tools", {}, chooser, attach, models.select, this.#sendButton, this.#stopButton));
+    this.element = h("div", {}, this.#faults, form, models.note);
+    this.#changed();
+  }
+
+  focus() {
+    if (matchMedia("(pointer: fine)").matches) this.#box.focus();
+  }
+
+  suggest(text) {
+    this.#box.value = text;
+    this.#changed();
+    this.#box.focus();
+  }
+
+  /** Has the next message go to this agent, without a search. */
+  address(agent) {
+    this.#agent = agent;
+    this.#drawChips();
+  }
+
+  /** A new chat has got its id, and its draft goes with it. */
+  moveTo(conversationId) {
+    sessionStorage.removeItem(this.#draftKey);
+    this.#draftKey = `draft:${this.#visit.user.id}:${conversationId}`;
+    this.#changed();
+  }
+
+  report(error) {
+    fill(this.#faults, error && problem(error));
+  }
+
+  setBusy(busy, canStop) {
+    this.#busy = busy;
+    this.#stopButton.hidden = !canStop;
+    this.#sendButton.hidden = canStop;
+    this.#changed();
+  }
+
+  acceptDrops(area) {
+    area.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+    area.addEventListener("drop", (event) => {
+      if (event.dataTransfer.files.length) event.preventDefault();
+      this.#attach(event.dataTransfer.files);
+    });
+  }
+
+  #attach(files) {
+    const all = [...this.#files, ...files];
+    const room = Math.floor(this.#visit.request_bytes * 0.75); // Base64 makes files a third larger.
+    if (all.reduce((sum, file) => sum + file.size, 0) > room) {
+      return this.report(new Error(`A message's attachments may come to ${size(room)} at most (limits.request_bytes).`));
+    }
+    this.report(null);
+    this.#files = all;
+    this.#drawChips();
+  }
+
+  #drawChips() {
+    const remove = (file) => {
+      this.#files = this.#files.filter((each) => each !== file);
+      this.#drawChips();
+      this.focus();
+    };
+    fill(this.#chips,
+      this.#agent && h("span.chip", {}, `To ${this.#agent}`, iconButton("close", "Let search pick the agent", () => this.address(null))),
+      this.#files.map((file) => h("span.chip", {}, fileLabel(file.name, file.size), iconButton("close", `Remove ${file.name}`, () => remove(file)))),
+    );
+    this.#changed();
+  }
+
+  #changed() {
+    const text = this.#box.value;
+    this.#sendButton.disabled = this.#busy || this.#sending || !(text.trim() || this.#files.length);
+    try {
+      if (text) sessionStorage.setItem(this.#draftKey, text);
+      else sessionStorage.removeItem(this.#draftKey);
+    } catch {
+      // The browser's storage is full. The text is still in the box.
+    }
+  }
+
+  async #submit(event) {
+    event.preventDefault();
+    if (this.#sendButton.disabled) return;
+    const [typed, files] = [this.#box.value, this.#files];
+    this.#sending = true;
+    this.#changed();
+    try {
+      const attachments = await Promise.all(files.map(encode));
+      await this.#send({ message: typed.trimEnd().toWellFormed(), attachments, agent: this.#agent });
+      if (this.#box.value.startsWith(typed)) this.#box.value = this.#box.value.slice(typed.length);
+      this.#files = this.#files.filter((file) => !files.includes(file));
+      this.#agent = null;
+    } catch (error) {
+      this.report(error);
+    }
+    this.#sending = false;
+    this.#drawChips();
+  }
+}

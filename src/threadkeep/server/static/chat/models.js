@@ -1,0 +1,38 @@
+// The model picker. A pick lives only in the page until a send commits it.
+
+import { fill, h } from "../dom.js";
+
+export class ModelPicker {
+  select = h("select.model", { "aria-label": "Model", hidden: true, onchange: () => this.#pick(this.select.value) });
+  note = h("p.composer-note", { role: "status" });
+  /** The model to name in the next request, if it is not the conversation's. */
+  picked;
+  #models = [];
+  #bound = null;
+  #turns = 0;
+
+  offer(models) {
+    this.#models = models;
+    this.select.hidden = models.length < 2;
+    fill(this.select, models.map(({ name, model, provider }) => h("option", { value: name, title: `${model} on ${provider}` }, name)));
+    this.#pick(this.picked);
+  }
+
+  bind(name, turns) {
+    [this.#bound, this.#turns] = [name, turns];
+    this.#pick(this.picked);
+  }
+
+  #pick(name) {
+    const named = (wanted) => this.#models.find((model) => model.name === wanted);
+    const current = named(this.#bound) ?? this.#models.find((model) => model.default);
+    const next = named(name) ?? current;
+    this.picked = next === current ? undefined : name;
+    this.select.value = next?.name;
+    const afresh = this.picked && (next.harness !== current.harness || next.provider !== current.provider);
+    const note = afresh
+      ? `Your next message starts a fresh session on ${name}, with the latest turns as context.`
+      : `Your next message continues on ${name}.`;
+    fill(this.note, this.picked && this.#turns > 0 && note);
+  }
+}

@@ -1,0 +1,106 @@
+// The panel beside a conversation: its files and, for authors, a run's cost, tool calls and variables.
+
+import { get, url } from "../api.js";
+import { button, facts, fill, h, iconButton, json, problem } from "../dom.js";
+import { cost, duration } from "../format.js";
+import { fileLabel } from "./attachments.js";
+
+export class Panel {
+  #body = h("div.panel-body", { tabindex: 0 });
+  #chosen = null;
+  #marked = null;
+  #drawing = 0;
+  #chat;
+
+  constructor(chat) {
+    this.#chat = chat;
+    this.forAuthor = chat.user.roles.includes("author");
+    const title = this.forAuthor ? "Inspector" : "Files";
+    const close = () => {
+      this.#setOpen(false);
+      this.toggle.focus();
+    };
+    this.toggle = iconButton(this.forAuthor ? "panel" : "file", title, () => this.inspect(null, this.element.hidden));
+    this.toggle.hidden = true;
+    this.element = h("section.panel", { "aria-label": title, tabindex: -1, hidden: true, onkeydown: (event) => event.key === "Escape" && close() },
+      h("div.panel-bar", {}, h("h2", {}, title), iconButton("close", "Close the panel", close)), this.#body);
+  }
+
+  /** Without a view, the panel keeps to the latest run. */
+  inspect(view, open = true) {
+    this.#chosen = view === this.#chat.transcript.views.at(-1) ? null : view;
+    this.#setOpen(open);
+    if (open) this.element.focus();
+  }
+
+  #setOpen(open) {
+    this.element.hidden = !open;
+    this.refresh();
+  }
+
+  async refresh() {
+    const drawing = ++this.#drawing;
+    const { id, transcript, conversation } = this.#chat;
+    const open = !this.element.hidden;
+    const view = open && this.forAuthor ? (this.#chosen ?? transcript.views.findLast((each) => !each.isLive)) : null;
+    Object.assign(this.toggle, { hidden: false, ariaExpanded: String(open) });
+    this.#marked?.element.classList.remove("inspected");
+    (this.#marked = view)?.element.classList.add("inspected");
+    if (!open) return;
+    const parts = Promise.all([view && runFacts(view.run), view && variables(id, view.run, conversation), files(id)]);
+    const content = await parts.catch(problem);
+    if (drawing === this.#drawing) fill(this.#body, content);
+  }
+}
+
+const section = (title, ...children) => h("section", {}, h("h3", {}, title), children);
+const none = (text) => h("p.quiet", {}, text);
+
+function runFacts(run) {
+  const { input_tokens, output_tokens, cached_tokens, cost: amount } = run.usage;
+  const tokens = `${input_tokens.toLocaleString()} in, ${output_tokens.toLocaleString()} out`;
+  const use = ({ name, arguments: given, result, failed }) =>
+    h("details.entry", {},
+      h("summary", {}, h("code", {}, name), (failed || result === null) && h("span.tag.bad", {}, failed ? "failed" : "unfinished")),
+      h("small", {}, "Arguments"), json(given),
+      result !== null && [h("small", {}, "Result"), h("pre.value", { tabindex: 0 }, result)]);
+  return [
+    section(run.turn ? `Turn ${run.turn}` : "Uncommitted run", facts([
+      ["Agent", run.agent && `${run.agent} (${run.routed_by})`],
+      ["Status", run.error ? `${run.status} (${run.error.code})` : run.status],
+      ["Model", run.model],
+      ["Time", run.duration_ms !== null && duration(run.duration_ms)],
+      ["Tokens", cached_tokens ? `${tokens}, ${cached_tokens.toLocaleString()} cached` : tokens],
+      ["Cost", amount !== null && cost(amount)],
+      ["Run", h("code", {}, run.id)],
+    ])),
+    section("Tool calls", run.tool_calls.length ? run.tool_calls.map(use) : none("None in this run.")),
+  ];
+}
+
+async function variables(id, run, conversation) {
+  const stateAt = (turn) => get(url`v1/conversations/${id}/turns/${turn}/state`);
+  const { conv, changed } = run.turn ? await stateAt(run.turn) : { conv: conversation.conv, changed: [] };
+  const before = changed.length ? (await stateAt(run.turn - 1)).conv : {};
+  const entry = (name) => {
+    const [isChanged, was, is] = [changed.includes(name), Object.hasOwn(before, name), Object.hasOwn(conv, name)];
+    return h("details.entry", { open: isChanged },
+      h("summary", {}, h("code", {}, `conv.${name}`), isChanged && h("span.tag.good", {}, was ? "changed" : "set")),
+      is ? json(conv[name]) : none("Not set."),
+      isChanged && was && [h("small", {}, "Before this turn"), json(before[name])]);
+  };
+  const names = [...new Set([...changed, ...Object.keys(conv)])];
+  return section(run.turn ? "Variables after this turn" : "Variables now", names.length ? names.map(entry) : none("None is set."));
+}
+
+async function files(id) {
+  const base = url`v1/conversations/${id}/files`;
+  const rows = async (cursor) => {
+    const page = await get(base, { cursor });
+    const link = ({ path, size }) => h("a.item", { href: `${base}/${path.split("/").map(encodeURIComponent).join("/")}`, download: true }, fileLabel(path, size));
+    const more = button(".item.quiet", async () => more.replaceWith(...(await rows(page.next))), "Show more");
+    return [...page.files.map(link), ...(page.next ? [more] : [])];
+  };
+  const first = await rows(null);
+  return section("Files", first.length ? first : none("No agent has saved a file here."));
+}

@@ -1,0 +1,157 @@
+// One request and what came of it: streaming, answered, asking, failed or unmatched.
+
+import { avatar, button, copyButton, facts, fill, h, icon, iconButton } from "../dom.js";
+import { shown } from "../fields.js";
+import { label, moment } from "../format.js";
+import { Markdown } from "../markdown.js";
+import { answerForm } from "../question.js";
+import { attachmentLinks } from "./attachments.js";
+
+export const ROUTES = {
+  search: ["Best match", "Search compared your message with every agent's description and examples."],
+  follow_up: ["Follow-up", "No new request was found in your message, so the agent that answered last went on."],
+  named: ["Asked by name", "This agent was asked by name, without a search."],
+  answer: ["Your answer", "Your message answered this agent's question."],
+  fallback: ["Fallback", "No agent matched your message, so the fallback agent answered."],
+};
+
+const isLive = (run) => run.status === "waiting" || run.status === "running";
+
+export class RunView {
+  run = null;
+  #chat;
+  #request = h("div.request");
+  #byline = h("div.byline");
+  #tools = h("div.row.tool-uses");
+  #text = new Markdown();
+  #outcome = h("div.outcome");
+  #question = h("div.asking");
+  #actions = h("div.row.actions");
+  #divider = h("p.divider", { hidden: true });
+  #streamed = "";
+  #uses = [];
+  #placed = {};
+  element = h("article.run", {}, this.#divider, this.#request,
+    h("div.response", {}, this.#byline, this.#tools, this.#text.element, this.#outcome, this.#question, this.#actions));
+
+  constructor(chat) {
+    this.#chat = chat;
+  }
+
+  get isLive() {
+    return isLive(this.run);
+  }
+
+  /** A finished run never changes, so a record that was read earlier cannot undo it. */
+  async show(run) {
+    if (this.run && !this.isLive) return;
+    const isFirst = !this.run;
+    this.run = run = { ...run, agent: run.agent ?? this.run?.agent, routed_by: run.routed_by ?? this.run?.routed_by };
+    this.element.dataset.status = run.status;
+    const byOther = run.author !== this.#chat.user.id && h("small.quiet", {}, `From ${run.author}`);
+    fill(this.#request, byOther, h("div.row", {}, attachmentLinks(run)), run.message && h("div.bubble", { dir: "auto" }, message(run)));
+    this.#drawByline();
+    if (this.isLive) return isFirst && this.#setActivity(run.status === "waiting" ? "Waiting for its turn" : "");
+    this.#divider.hidden = !(run.fresh_session && run.turn > 1);
+    fill(this.#divider, `New session on ${run.model}`);
+    this.#uses = run.tool_calls.map((use) => ({ name: use.name, status: use.failed ? "failed" : use.result === null ? "begun" : "finished" }));
+    this.#drawTools();
+    fill(this.#outcome, outcome(run));
+    await this.#text.show(run.answer ?? run.question?.text ?? "");
+  }
+
+  async hear({ type, data }) {
+    if (type === "done") return this.show(data);
+    if (!this.isLive) return;
+    if (type === "routed") {
+      Object.assign(this.run, data);
+      this.#drawByline();
+    } else if (type === "text") {
+      this.#text.show((this.#streamed += data.text));
+    } else if (type === "tool") {
+      const begun = data.status !== "started" && this.#uses.find((use) => use.name === data.name && use.status === "started");
+      if (begun) begun.status = data.status;
+      else this.#uses.push(data);
+      this.#drawTools();
+    }
+    if (["routed", "away", "back"].includes(type)) this.#setActivity(type === "away" ? "Connection lost. Reconnecting" : "");
+  }
+
+  /** Shows what depends on the rest of the conversation: the question if it is `open`, and what may be done next. */
+  place({ open, busy, canRepeat }) {
+    const chat = this.#chat;
+    if (open?.id !== this.#placed.question) {
+      const handlers = { answer: (value) => chat.answer(open, value), dismissed: () => chat.dismissed() };
+      fill(this.#question, open && answerForm(open, chat.user, handlers));
+    }
+    if (open) this.#question.querySelector("fieldset").disabled = busy;
+    const actions = `${this.run.status} ${canRepeat}`;
+    if (actions !== this.#placed.actions) fill(this.#actions, !this.isLive && this.#actionsFor(canRepeat));
+    this.#placed = { question: open?.id, actions };
+  }
+
+  reveal() {
+    this.#question.scrollIntoView({ block: "center" });
+    this.#question.querySelector("input, select, textarea, button").focus();
+    return true;
+  }
+
+  #setActivity(text) {
+    fill(this.#outcome, h("p.activity", {}, h("span.dots", { "aria-hidden": "true" }, h("i"), h("i"), h("i")), text || h("span.unseen", {}, "Working")));
+  }
+
+  #drawTools() {
+    const icons = { finished: "check", failed: "alert" };
+    const groups = Map.groupBy(this.#uses, (use) => `${use.status} ${use.name}`).values();
+    fill(this.#tools, [...groups].map(([{ name, status }, ...more]) =>
+      h("span.tool-use", { "data-status": status }, icon(icons[status] ?? "tool"), name, more.length > 0 && ` ×${more.length + 1}`, h("span.unseen", {}, ` ${status}`))));
+  }
+
+  #drawByline() {
+    const { agent, routed_by, matches, tied, created_at } = this.run;
+    if (!agent || !routed_by) return fill(this.#byline);
+    const [short, long] = ROUTES[routed_by];
+    const scores = routed_by === "search" && matches.map((match) =>
+      h("li", {}, h("b", {}, match.agent), h("span.meter", { "--share": match.score }), match.score.toFixed(2), h("small", {}, match.description)));
+    const when = !this.isLive && h("small", {}, [moment(created_at), this.run.model].filter(Boolean).join(" · "));
+    fill(this.#byline, h("details", {},
+      h("summary", {}, avatar(agent), h("b", {}, agent), h("span.why", {}, tied ? "Close call" : short)),
+      h("div.card.reasons", {}, h("p", {}, long), scores && h("ul", {}, scores), when)));
+  }
+
+  #actionsFor(canRepeat) {
+    const [chat, run] = [this.#chat, this.run];
+    const ask = (text) => ({ agent, description }) =>
+      h("button.chip", { type: "button", title: description, onclick: () => chat.repeat(run, agent) }, icon("swap"), text(agent));
+    const runnersUp = run.routed_by === "search" ? run.matches.slice(1, 2) : [];
+    return [
+      canRepeat && run.status === "failed" && button(".chip", () => chat.repeat(run), icon("retry"), "Retry"),
+      canRepeat && run.status === "unmatched" && run.matches.map(ask((agent) => `Ask ${agent}`)),
+      run.answer && copyButton("Copy the answer", () => run.answer),
+      chat.panel.forAuthor && iconButton("panel", "Inspect this run", () => chat.panel.inspect(this)),
+      canRepeat && runnersUp.map(ask((agent) => `Ask ${agent} instead`)),
+    ];
+  }
+}
+
+/** A form's answer is kept as JSON, and shown as the fields that were filled in. */
+function message(run) {
+  if (!run.answered || !run.message.startsWith("{")) return run.message;
+  const text = (value) => (Array.isArray(value) ? value.map(text).join(", ") : value instanceof Object ? fields(value).map((pair) => pair.join(": ")).join("; ") : shown(value ?? ""));
+  const fields = (form) => Object.entries(form).map(([name, value]) => [label(name), text(value)]);
+  try {
+    return facts(fields(JSON.parse(run.message)));
+  } catch {
+    return run.message;
+  }
+}
+
+function outcome({ status, error, hint, answer, matches }) {
+  if (status === "unmatched") {
+    return h("p.quiet", {}, `No agent matches this request. Try other words${matches.length ? ", or ask one of the nearest" : ""}.`);
+  }
+  if (error?.code === "cancelled") return h("p.quiet", {}, "Stopped. The conversation is as it was.");
+  if (error) return h("p.problem", {}, icon("alert"), h("span", {}, error.message));
+  if (answer === "") return h("p.quiet", {}, "The agent finished without a reply.");
+  return hint && h("p.quiet", {}, hint);
+}

@@ -1,0 +1,132 @@
+// Building the page. Strings only ever become text nodes, and the content security policy forbids anything else.
+
+function dress(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (value === null || value === undefined || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}
+
+/** Replaces an element's children. Lists are flattened, and null, undefined and false are left out. */
+export function fill(element, ...children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) {
+    if (child !== null && child !== undefined && child !== false) fragment.append(child);
+  }
+  element.replaceChildren(fragment);
+  return element;
+}
+
+/** `h("p.note.wide", {title: "Hi"}, "text", child)`. Attributes named `on…` are listeners, and `--…` CSS variables. */
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  return dress(element, attributes, children);
+}
+
+export function svg(tag, attributes, ...children) {
+  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+const ICONS = {
+  agents: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  alert: "M12 4l9 16H3zM12 10v4M12 17v.1",
+  attach: "M19 11l-7.5 7.5a4.5 4.5 0 0 1-6.4-6.4L13 4.3a3 3 0 0 1 4.2 4.2l-7.7 7.7a1.5 1.5 0 0 1-2.1-2.1L14 7.5",
+  check: "M5 12.5l4.5 4.5L19 7",
+  close: "M6 6l12 12M18 6L6 18",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  down: "M12 5v14M6 13l6 6 6-6",
+  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
+  file: "M6 3h8l5 5v13H6zM14 3v5h5",
+  inbox: "M3 13l3-8h12l3 8v6H3zM3 13h5l1.5 3h5l1.5-3h5",
+  menu: "M4 7h16M4 12h16M4 17h16",
+  names: "M4 4h8l8 8-8 8-8-8zM8.5 8.5v.1",
+  panel: "M4 5h16v14H4zM15 5v14",
+  plus: "M12 5v14M5 12h14",
+  retry: "M19.5 13A7.5 7.5 0 1 1 18 7.5L20 10M20 5v5h-5",
+  search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l4 4",
+  send: "M12 19V5M6 11l6-6 6 6",
+  signOut: "M10 4H5v16h5M15 8l4 4-4 4M19 12H9",
+  stop: "M8 8h8v8H8z",
+  swap: "M4 8h14M15 4l4 4-4 4M20 16H6M9 12l-4 4 4 4",
+  theme: "M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10z",
+  tool: "M5 7l5 5-5 5M13 17h6",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  usage: "M5 20v-8M12 20V4M19 20V9",
+  workflows: "M3 9h6v6H3zM15 3h6v6h-6zM15 15h6v6h-6zM9 12h3M15 6h-3v12h3",
+};
+
+export function icon(name) {
+  return svg("svg", { class: `icon icon-${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+}
+
+export function button(look, onclick, ...children) {
+  return h(`button${look}`, { type: "button", onclick }, children);
+}
+
+export function iconButton(name, label, onclick) {
+  return h("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
+}
+
+/** Browsers offer the clipboard only on HTTPS and loopback. */
+export function copyButton(label, text) {
+  if (!navigator.clipboard) return null;
+  const element = iconButton("copy", label, async () => {
+    await navigator.clipboard.writeText(text());
+    fill(element, icon("check"));
+    announce("Copied");
+    setTimeout(() => fill(element, icon("copy")), 1500);
+  });
+  return element;
+}
+
+export function avatar(name) {
+  const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 3607, 7) % 360;
+  return h("span.avatar", { "aria-hidden": "true", "--hue": hue }, [...name][0]?.toUpperCase());
+}
+
+/** Tells a screen reader. */
+export function announce(text) {
+  fill(document.getElementById("announcer"), h("p", {}, text));
+}
+
+export function problem(error) {
+  return h("p.problem", { role: "alert" }, icon("alert"), h("span", {}, error.message));
+}
+
+export function empty(title, ...text) {
+  return h("div.empty", {}, h("h2", {}, title), h("p", {}, text));
+}
+
+/** A list of `[label, value]`, without those that have no value. */
+export function facts(pairs) {
+  const given = pairs.filter(([, value]) => (Array.isArray(value) ? value.length : value));
+  return h("dl.facts", {}, given.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]));
+}
+
+/** Something wide, which the keyboard can scroll too. */
+export function scroller(label, child) {
+  return h("div.scroller", { tabindex: 0, role: "group", "aria-label": label }, child);
+}
+
+/** On a phone each row becomes a card, whose cells take their labels from the headings. */
+export function table(label, headings, rows) {
+  const cell = (value, at) => h(at ? "td" : "th", { scope: !at && "row", "data-label": headings[at] }, value);
+  const head = h("thead", {}, h("tr", {}, headings.map((each) => h("th", { scope: "col" }, each))));
+  return scroller(label, h("table.records", {}, head, h("tbody", {}, rows.map((row) => h("tr", {}, row.map(cell))))));
+}
+
+const LONGEST_VALUE = 20_000;
+
+export function json(value) {
+  const text = JSON.stringify(value ?? null, null, 2);
+  const rest = text.length - LONGEST_VALUE;
+  return h("pre.value", { tabindex: 0 }, text.slice(0, LONGEST_VALUE), rest > 0 && `\n… and ${rest.toLocaleString()} more characters`);
+}
+
+let lastId = 0;
+export const newId = () => `id-${++lastId}`;

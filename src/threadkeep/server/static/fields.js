@@ -1,0 +1,82 @@
+// Form fields from a JSON Schema. Each is `{element, read}`, and `read` gives undefined for one that is left empty.
+
+import { h, newId } from "./dom.js";
+import { label as labelOf, withZone } from "./format.js";
+
+const INPUTS = { date: "date", time: "time", "date-time": "datetime-local", email: "email", uri: "url" };
+
+export function field(schema, title, required = true) {
+  const options = schema.anyOf?.filter((each) => each.type !== "null");
+  if (options?.length === 1) {
+    const inner = field({ ...options[0], ...schema, anyOf: undefined, nullable: true }, title, false);
+    return { element: inner.element, read: () => inner.read() ?? (required || schema.default != null ? null : undefined) };
+  }
+  if (schema.properties) return group(schema, title, required);
+  if (schema.type === "array" && schema.items?.enum) return several(schema, title);
+  if (schema.type === "boolean" && !schema.nullable) return checkbox(schema, title);
+  const { control, read, note } = controlFor(schema, required);
+  const [id, noteId, help] = [newId(), newId(), [schema.description, note].filter(Boolean).join(" ")];
+  Object.assign(control, { id, required: required && schema.type !== "array" });
+  if (help) control.setAttribute("aria-describedby", noteId);
+  const caption = h("label", { for: id }, title, !required && h("span.quiet", {}, " (optional)"));
+  const element = h("div.field", {}, caption, control, help && h("small", { id: noteId }, help));
+  return { element, read: () => (control.value === "" && !(required && schema.type === "array") ? undefined : read()) };
+}
+
+function controlFor(schema, required) {
+  const given = schema.default ?? undefined;
+  const choices = schema.enum ?? (schema.type === "boolean" ? [true, false] : "const" in schema && [schema.const]);
+  if (choices) {
+    const options = choices.map((each, at) => h("option", { value: at, selected: each === given }, shown(each)));
+    const control = h("select", {}, h("option", { value: "" }, required ? "Choose…" : "None"), options);
+    return { control, read: () => choices[control.value] };
+  }
+  if (schema.type === "integer" || schema.type === "number") {
+    const step = schema.type === "integer" ? 1 : "any";
+    const control = h("input", { type: "number", step, min: schema.minimum, max: schema.maximum, value: given });
+    return { control, read: () => control.valueAsNumber };
+  }
+  if (schema.type === "array" && ["string", "integer", "number"].includes(schema.items?.type)) {
+    const control = h("textarea", { rows: 3 }, given?.join("\n"));
+    const lines = () => control.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    const item = (line) => (schema.items.type === "string" || isNaN(line) ? line : Number(line));
+    return { control, note: "One to a line.", read: () => lines().map(item) };
+  }
+  if (schema.type === "array" || schema.type === "object") {
+    const control = h("textarea.mono", { rows: 4 }, given && JSON.stringify(given, null, 2));
+    return { control, note: "Written as JSON.", read: () => JSON.parse(control.value || "[]") };
+  }
+  const limits = { minlength: schema.minLength, maxlength: schema.maxLength };
+  const control = h("input", { type: INPUTS[schema.format] ?? "text", value: given, autocomplete: "off", ...limits });
+  return { control, read: () => (schema.format === "date-time" ? withZone(control.value) : control.value) };
+}
+
+export const shown = (value) => (value === true ? "Yes" : value === false ? "No" : String(value));
+
+function checkbox(schema, title) {
+  const box = h("input", { type: "checkbox", checked: schema.default === true });
+  const help = schema.description && h("small", {}, schema.description);
+  return { element: h("div.field.wide", {}, h("label.check", {}, box, title), help), read: () => box.checked };
+}
+
+function several(schema, title) {
+  const choices = schema.items.enum;
+  const boxes = choices.map((each) => h("input", { type: "checkbox", checked: schema.default?.includes(each) }));
+  const labels = boxes.map((box, at) => h("label.check", {}, box, shown(choices[at])));
+  return { element: h("fieldset.field.wide", {}, h("legend", {}, title), labels), read: () => choices.filter((_, at) => boxes[at].checked) };
+}
+
+/** A part that is optional as a whole cannot insist on its fields. */
+function group(schema, title, required) {
+  const fields = Object.entries(schema.properties).map(([name, each]) => {
+    const isGenerated = each.properties || each.enum || each.title?.toLowerCase() === labelOf(name).toLowerCase();
+    const needed = required && (schema.required ?? []).includes(name);
+    return [name, field(each, isGenerated ? labelOf(name) : (each.title ?? labelOf(name)), needed)];
+  });
+  const read = () => {
+    const given = fields.map(([name, each]) => [name, each.read()]).filter(([, value]) => value !== undefined);
+    return required || given.some(([, value]) => value) ? Object.fromEntries(given) : undefined;
+  };
+  const body = h("div.fields", {}, fields.map(([, each]) => each.element));
+  return { element: h("fieldset.wide", {}, h("legend", {}, title), body), read };
+}

@@ -1,0 +1,91 @@
+// Showing Markdown. The server parses it into a tree, and only the elements named here are ever built from one.
+
+import { pause, post } from "./api.js";
+import { copyButton, h, scroller } from "./dom.js";
+
+const MOST_CHARACTERS = 100_000;
+const MOST_TEXTS = 100;
+const PLAIN = new Set("p br hr em strong s code blockquote ul li thead tbody tr".split(" "));
+
+function build(node) {
+  if (typeof node === "string") return document.createTextNode(node);
+  const [tag, attributes] = node;
+  const children = node.slice(2).map(build);
+  if (PLAIN.has(tag)) return h(tag, {}, children);
+  if (/^h[1-6]$/.test(tag)) return h(`h2.level-${tag[1]}`, {}, children);
+  switch (tag) {
+    case "a":
+      if (!/^(https?:\/\/|mailto:)/i.test(attributes.href)) break;
+      return h("a", { href: attributes.href, title: attributes.href, target: "_blank", rel: "noopener noreferrer" }, children);
+    case "ol":
+      return h("ol", { start: attributes.start }, children);
+    case "th":
+    case "td":
+      return h(tag, { "data-align": attributes.align }, children);
+    case "table":
+      return scroller("Table", h("table", {}, children));
+    case "pre": {
+      const code = h("code", {}, children);
+      const bar = h("div.code-bar", {}, h("span", {}, attributes.language || "text"), copyButton("Copy the code", () => code.textContent));
+      return h("div.code", {}, bar, h("pre", { tabindex: 0 }, code));
+    }
+  }
+  return h("span", { "data-colour": attributes.colour }, children);
+}
+
+let waiting = [];
+
+/** Texts that are asked for at the same moment share a call. Null stands for a text that could not be formatted. */
+function treeOf(text) {
+  if (!text) return [];
+  if (text.length > MOST_CHARACTERS) return null;
+  if (!waiting.length) queueMicrotask(sendWaiting);
+  return new Promise((resolve) => waiting.push({ text, resolve }));
+}
+
+function sendWaiting() {
+  while (waiting.length) {
+    let size = 0;
+    const over = waiting.findIndex((each, at) => (size += each.text.length) > MOST_CHARACTERS || at === MOST_TEXTS);
+    const batch = waiting.splice(0, over < 0 ? waiting.length : over);
+    post("v1/markdown", { texts: batch.map((each) => each.text.toWellFormed()) })
+      .catch(() => null)
+      .then((reply) => batch.forEach((each, at) => each.resolve(reply?.trees[at])));
+  }
+}
+
+export class Markdown {
+  element = h("div.markdown");
+  #blocks = [];
+  #wanted = "";
+  #shown = "";
+  #drawing = null;
+  #notBefore = 0;
+
+  /** May be called for every piece of a stream. Resolves once the latest text is on the page. */
+  async show(text) {
+    this.#wanted = text;
+    while (this.#shown !== this.#wanted) await (this.#drawing ??= this.#draw().finally(() => (this.#drawing = null)));
+  }
+
+  async #draw() {
+    if (this.#notBefore > performance.now()) await pause(this.#notBefore - performance.now());
+    const [text, began] = [this.#wanted, performance.now()];
+    const tree = await treeOf(text);
+    this.#replace(tree ?? [["p", {}, text]]);
+    this.element.classList.toggle("unformatted", !tree);
+    this.#shown = text;
+    // The longer a text takes to parse, the less often a stream asks.
+    this.#notBefore = performance.now() + Math.min(1000, Math.max(80, 3 * (performance.now() - began)));
+  }
+
+  /** Blocks that have not changed stay in place, and with them the reader's selection. */
+  #replace(tree) {
+    const blocks = tree.map((node) => JSON.stringify(node));
+    let same = 0;
+    while (same < blocks.length && blocks[same] === this.#blocks[same]) same++;
+    while (this.element.childNodes.length > same) this.element.lastChild.remove();
+    for (const node of tree.slice(same)) this.element.append(build(node));
+    this.#blocks = blocks;
+  }
+}

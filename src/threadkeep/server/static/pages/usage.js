@@ -1,0 +1,89 @@
+// Usage, for operators: turns, failures, unmatched requests, latency and cost, by agent. It has nothing that was said.
+
+import { get } from "../api.js";
+import { empty, fill, h, problem, table } from "../dom.js";
+import { cost, duration, moment, withZone } from "../format.js";
+import { plot } from "./plot.js";
+
+const MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+const PERIODS = [["Past hour", "minute", 60], ["Past 24 hours", "hour", 24], ["Past 7 days", "day", 7], ["Past 30 days", "day", 30], ["Past 90 days", "day", 90]];
+const COLOURS = ["#1a9c8f", "#5b7fe0", "#e09a2d", "#c765b5", "#7fae3b", "#dd6b5b", "#45aed6"];
+const OTHERS = "#8d979b";
+
+const number = (value) => value.toLocaleString();
+
+export async function open({ setTitle }) {
+  setTitle("Usage");
+  const period = h("select", {}, PERIODS.map(([text], at) => h("option", { value: at, selected: at === 1 }, text)));
+  const agent = h("select");
+  const body = h("div.stack.roomy");
+  let asked = 0;
+
+  const load = async () => {
+    const [mine, chosen, [, bucket, length]] = [++asked, agent.value, PERIODS[period.value]];
+    const offset = new Date().getTimezoneOffset() * MS.minute;
+    const first = (Math.floor((Date.now() - offset) / MS[bucket]) - length + 1) * MS[bucket];
+    const [report, failed] = await Promise.all([
+      get("v1/operations/usage", { since: withZone(new Date(first).toISOString().slice(0, 19), new Date()), bucket }),
+      get("v1/operations/runs", { status: "failed", agent: chosen || null, limit: 10 }),
+    ]);
+    if (mine !== asked) return;
+    const names = new Set([chosen, ...report.agents.map((each) => each.agent)].filter(Boolean).sort());
+    fill(agent, h("option", { value: "" }, "All agents"), [...names].map((name) => h("option", { value: name, selected: name === chosen }, name)));
+    const starts = Array.from({ length }, (_, at) => first + offset + at * MS[bucket]);
+    fill(body, figures(report, chosen, starts, failed.runs.filter((run) => new Date(run.created_at) >= starts[0])));
+  };
+  await load();
+  const onchange = () => load().catch((error) => fill(body, problem(error)));
+  return h("div.page", {}, h("div.toolbar", { onchange }, h("label.field", {}, "Period", period), h("label.field", {}, "Agent", agent)), body);
+}
+
+/** One figure over several rows of the report, or null if none of them has it. */
+function combined(rows, figure) {
+  const given = rows.filter((row) => row[figure] !== null);
+  const sum = (value) => given.reduce((total, row) => total + value(row), 0);
+  if (!given.length) return null;
+  if (figure !== "mean_ms") return sum((row) => row[figure]);
+  return sum((row) => row.mean_ms * row.turns) / sum((row) => row.turns);
+}
+
+function figures(report, chosen, starts, failed) {
+  const ours = (rows) => rows.filter((row) => !chosen || row.agent === chosen);
+  const agents = ours(report.agents).toSorted((a, b) => b.turns - a.turns);
+  if (!agents.length) return empty("Nothing ran in this period", "Pick a longer one, or come back after the first turns.");
+  const total = chosen ? agents[0] : report.total;
+  const leading = agents.map((each) => each.agent).filter(Boolean).slice(0, COLOURS.length);
+  const colourOf = (name) => COLOURS[leading.indexOf(name)] ?? OTHERS;
+  const groupOf = ({ agent }) => (leading.includes(agent) ? agent : agent === null ? "No agent" : "Other agents");
+  const groups = [...Map.groupBy(ours(report.series), groupOf)].sort(([a], [b]) => leading.indexOf(a) - leading.indexOf(b));
+  const swatch = (name, text) => h("span.key", { "--colour": colourOf(name) }, text);
+
+  const style = report.bucket === "day" ? { month: "short", day: "numeric" } : { hour: "numeric", minute: "2-digit" };
+  const times = starts.map((start) => new Date(start + (report.bucket === "day" ? MS.day / 2 : 0)).toLocaleString(undefined, style));
+  const chart = (title, figure, format, options) => {
+    const series = groups.map(([name, rows]) => {
+      const byStart = Map.groupBy(rows, (row) => Date.parse(row.start));
+      return { name, colour: colourOf(name), values: starts.map((start) => combined(byStart.get(start) ?? [], figure)) };
+    });
+    return plot({ title, summary: shown(total[figure], format), times, series, format, ...options });
+  };
+  const row = (each) => [
+    swatch(each.agent, each.agent ?? "No agent"), number(each.turns), number(each.failures), number(each.unmatched),
+    shown(each.mean_ms, duration), shown(each.max_ms, duration), number(each.input_tokens + each.output_tokens), shown(each.cost, cost),
+  ];
+  const section = (title, headings, rows) => rows.length > 0 && h("section.stack", {}, h("h2", {}, title), table(title, headings, rows));
+  return [
+    h("div.row.legend", {}, groups.map(([name]) => swatch(name, name))),
+    h("div.plots", {},
+      chart("Turns", "turns", number, { whole: true }),
+      chart("Failures", "failures", number, { whole: true }),
+      chart("Unmatched requests", "unmatched", number, { whole: true }),
+      chart("Mean latency", "mean_ms", duration, { lines: true, whole: true }),
+      chart("Cost", "cost", cost)),
+    section("By agent", ["Agent", "Turns", "Failures", "Unmatched", "Mean time", "Longest", "Tokens", "Cost"], agents.map(row)),
+    section("Errors", ["Code", "Agent", "Runs"], ours(report.errors).map((each) => [h("code", {}, each.code), each.agent ?? "–", number(each.count)])),
+    section("Latest failures", ["When", "Agent", "Code", "Run"], failed.map((run) => [moment(run.created_at), run.agent ?? "–", h("code", {}, run.error_code), h("code", {}, run.id)])),
+  ];
+}
+
+const shown = (value, format) => (value === null ? "–" : format(value));
