@@ -85,7 +85,9 @@ async def play_all(folder, dialogues, at_once):
     token = subprocess.check_output([*THREADKEEP, "users", "add", "player"], cwd=folder, text=True).strip()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    server = subprocess.Popen([*THREADKEEP, "serve", "--port", str(port)], cwd=folder, stdout=subprocess.DEVNULL)
+    log = Path(folder, "server.log")
+    with log.open("w") as output:
+        server = subprocess.Popen([*THREADKEEP, "serve", "--port", str(port)], cwd=folder, stdout=output, stderr=output)
     try:
         async with aiohttp.ClientSession(
             f"http://127.0.0.1:{port}",
@@ -96,6 +98,9 @@ async def play_all(folder, dialogues, at_once):
             start = time.perf_counter()
             results = await asyncio.gather(*(play(session, turns) for turns in dialogues))
             return results, time.perf_counter() - start
+    except BaseException:
+        print(log.read_text()[-3000:], file=sys.stderr)
+        raise
     finally:
         server.terminate()
         server.wait()
