@@ -71,6 +71,16 @@ async def test_an_overflow_is_met_with_less_history(desk, on, server):
     assert len(server.requests[-1].said) > 5
 
 
+async def test_an_answer_that_had_no_room_is_asked_for_again_with_less_history(desk, on, server):
+    chat = await desk(models={**on(), "terse": on(max_output_tokens=2)["main"]})
+    for number in range(4):
+        await chat.say(f"Message {number}")
+    server.script(Say("Once", stop="length"), Say("Once", stop="length"), "Once upon a time.")
+    assert "output limit" in (await chat.say("A story.", model="terse")).answer
+    assert (await chat.say("A story.", model="main")).answer == "Once upon a time."
+    assert len(server.requests[-1].said) < len(server.requests[-2].said)
+
+
 async def test_after_any_fault_the_next_turn_is_as_if_it_had_never_been(desk, on, server):
     server.key = "right"
     chat = await desk(models={**on(retries=0), "hasty": on(retries=0, timeout_seconds=0.3)["main"]})

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from threadkeep.core.errors import ModelError
+from threadkeep.core.errors import ContextOverflow, ModelError
 from threadkeep.core.messages import Message, ModelRequest, ModelResponse
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.text import storable
@@ -20,6 +20,7 @@ from threadkeep.models.wire import Answer, Extras, StreamCut
 log = logging.getLogger(__name__)
 
 CUT_NOTICE = "\n\n[The answer stops here: it reached the model's output limit.]"
+_LEAST_OUTPUT_LIMIT = 256
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _ABOUT_SCHEMA = re.compile(r"response_format|output_config|output.format|mime.type|schema|grammar", re.IGNORECASE)
 _ABOUT_REASONING = re.compile(r"signature|thinking|reasoning", re.IGNORECASE)
@@ -91,6 +92,13 @@ class ApiModel:
             text = f"The model {self._settings.model} sent a response that is not in its provider's format."
             raise ModelError(f"{text} Check its provider and base_url.") from None
 
+    def _had_no_room(self, answer: Answer) -> bool:
+        """Local servers take a request that almost fills the context, and stop the answer after a few tokens."""
+        options = self._settings.options
+        limits = (self._settings.max_output_tokens, options.get("max_tokens"), options.get("max_completion_tokens"))
+        least = min([_LEAST_OUTPUT_LIMIT, *(limit for limit in limits if isinstance(limit, int))])
+        return 0 < answer.output_tokens < least
+
     def _judge(self, answer: Answer, request: ModelRequest) -> Message:
         name, text = f"The model {self._settings.model}", storable(answer.text)
         if answer.stop == "refused":
@@ -98,6 +106,10 @@ class ApiModel:
         if answer.stop == "malformed":
             raise ModelError(f"{name} could not put its answer in the required form. Try again.")
         if answer.stop == "length":
+            if request.history and self._had_no_room(answer):
+                if request.on_text and text:
+                    request.on_text("\n\n")
+                raise ContextOverflow(f"The request leaves the model {self._settings.model} no room to answer.")
             # Half a text is worth reading. Half a tool call or object must not be acted on.
             if answer.calls or request.output is not None or not text.strip():
                 advice = "Ask for less, or raise its max_output_tokens."
