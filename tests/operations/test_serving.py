@@ -31,6 +31,12 @@ async def slow(run: Run[Shared]) -> Outcome:
     """Take a while."""
     await gate("slow")
     return "done"
+
+@agent
+def stuck(run: Run[Shared]) -> Outcome:
+    """Never return."""
+    note("at stuck")
+    time.sleep(3600)
 '''
 
 
@@ -104,8 +110,8 @@ async def test_stopping_turns_readiness_off_and_answers_those_who_wait(desk, wor
 async def test_a_second_interrupt_stops_the_runs(desk):
     desk.configure(limits={"drain_seconds": 300})
     with ServerProcess(desk.root) as server:
-        waiting = asyncio.create_task(ask(desk, server, "slow"))
-        await until(lambda: "at slow" in desk.notes and "Search is not ready" in server.log.read_text())
+        waiting = asyncio.create_task(ask(desk, server, "stuck"))
+        await until(lambda: "at stuck" in desk.notes and "Search is not ready" in server.log.read_text())
         server.process.send_signal(signal.SIGINT)
         await until(lambda: "Stopping once" in server.log.read_text())
         server.process.send_signal(signal.SIGINT)
@@ -113,7 +119,7 @@ async def test_a_second_interrupt_stops_the_runs(desk):
         assert server.process.wait(60) == 0
     lines = [json.loads(line) for line in server.log.read_text().splitlines() if line.startswith("{")]
     assert any("no-such-encoder" in line["message"] for line in lines)
-    assert [line["error"] for line in lines if line.get("agent") == "slow"] == ["server_stopped"]
+    assert [line["error"] for line in lines if line.get("agent") == "stuck"] == ["server_stopped"]
 
 
 async def test_workers_count_together_are_replaced_and_end_with_their_server(desk):

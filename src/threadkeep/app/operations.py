@@ -44,7 +44,8 @@ class Operations:
             from threadkeep.runtime.metrics import Metrics
 
             telemetry.metrics = Metrics()
-            stack.callback(Watchdog(telemetry, app.project.package.folder, settings.blocked_seconds).stop)
+            watchdog = Watchdog(telemetry, app.parts.catalogue, app.project.package.folder, settings.blocked_seconds)
+            stack.callback(watchdog.stop)
 
     async def check_ready(self) -> None:
         """Raises `Unavailable` when requests should go to another server."""

@@ -8,6 +8,8 @@ import time
 import traceback
 from pathlib import Path
 
+from threadkeep.core.records import RunRecord
+from threadkeep.runtime.catalogue import Catalogue
 from threadkeep.runtime.telemetry import Telemetry
 
 log = logging.getLogger("threadkeep.runs")
@@ -18,8 +20,8 @@ _ADVICE = "Nothing else runs meanwhile. Await the slow call, give it to asyncio.
 class Watchdog:
     """`package` is the folder of the project's code."""
 
-    def __init__(self, telemetry: Telemetry, package: Path, seconds: float) -> None:
-        self._telemetry, self._package, self._seconds = telemetry, package, seconds
+    def __init__(self, telemetry: Telemetry, catalogue: Catalogue, package: Path, seconds: float) -> None:
+        self._telemetry, self._catalogue, self._package, self._seconds = telemetry, catalogue, package, seconds
         self._loop, self._loop_thread = asyncio.get_running_loop(), threading.get_ident()
         self._stopped = threading.Event()
         self._beat()
@@ -41,14 +43,12 @@ class Watchdog:
 
     def _report(self) -> bool:
         """A loop that is late without being in the project's code is only short of processor time."""
-        task = asyncio.current_task(self._loop)
-        run = self._telemetry.runs_by_task.get(task) if task else None
         stack = traceback.walk_stack(sys._current_frames().get(self._loop_thread))
-        places = ((Path(frame.f_code.co_filename), line) for frame, line in stack)
-        root = self._package.parent
-        place = next((f"{file.relative_to(root)}:{n}" for file, n in places if file.is_relative_to(self._package)), "")
-        if not place:
+        places = [(Path(frame.f_code.co_filename), line) for frame, line in stack]
+        if not (ours := [(file, line) for file, line in places if file.is_relative_to(self._package)]):
             return False
+        place = f"{ours[0][0].relative_to(self._package.parent)}:{ours[0][1]}"
+        run = self._culprit({file for file, _ in ours})
         agent = run.agent if run else None
         log.warning(
             "%s has blocked the event loop for over %g s, at %s. %s",
@@ -58,3 +58,13 @@ class Watchdog:
         if metrics := self._telemetry.metrics:
             metrics.blocks.labels(agent or "").inc()
         return True
+
+    def _culprit(self, files: set[Path]) -> RunRecord | None:
+        runs = dict(self._telemetry.runs_by_task)
+        if (task := asyncio.current_task(self._loop)) in runs:
+            return runs[task]
+        # A task that an agent started does not say whose it is, but the files that it is in may.
+        listings = self._catalogue.listings
+        running = {run.agent: run for task, run in runs.items() if run.agent and not task.done()}
+        suspects = [run for agent, run in running.items() if listings[agent].agent.file in files]
+        return suspects[0] if len(suspects) == 1 else None

@@ -18,7 +18,8 @@ def serve(
     reload: bool = False,
     on_ready: Callable[[str], None] | None = None,
 ) -> None:
-    """Blocks until the server is stopped. `on_ready` gets its URL once it takes requests.
+    """Blocks until the server is stopped, after which the process must end. `on_ready`
+    gets its URL once it takes requests.
 
     Raises a `ThreadkeepError` when it cannot start.
     """

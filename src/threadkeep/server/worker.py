@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import socket
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
@@ -21,6 +23,7 @@ log = logging.getLogger("threadkeep.server")
 # Longer than load balancers keep an idle connection, so that we never close one that they are about to use.
 _KEEP_ALIVE_SECONDS = 75
 _LAST_RESPONSES_SECONDS = 3
+_STRAGGLER_SECONDS = 2
 
 
 class _Server(uvicorn.Server):
@@ -44,6 +47,10 @@ class _Server(uvicorn.Server):
         # Left to uvicorn, a failure to open the app would be logged as a traceback instead of being raised.
         async with self._api.router.lifespan_context(self._api):
             await super()._serve(sockets)
+        # An agent that never returns would keep Python from exiting. By now nothing that it does can count.
+        leaving = threading.Timer(_STRAGGLER_SECONDS, os._exit, [0])
+        leaving.daemon = True
+        leaving.start()
 
     async def main_loop(self) -> None:
         gc.freeze()  # What was loaded so far stays, so collections need not walk it again.
