@@ -1,27 +1,181 @@
 """Wiring a project's workflows to the doors and the store."""
 
-from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING
+import asyncio
+import re
+from contextlib import AsyncExitStack, suppress
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from threadkeep.app.base import DoorsBase
 from threadkeep.app.checks import Finding
 from threadkeep.app.project import Project
+from threadkeep.app.workflow_doors import WorkflowDoors
+from threadkeep.authoring import functions
+from threadkeep.core.channels import Channel, ChannelSettings
+from threadkeep.core.errors import NotFound, ProjectError, Unavailable
+from threadkeep.core.records import RunRecord
+from threadkeep.runtime.upkeep import repeat
+from threadkeep.store.chats import Chats as ChatStore
+from threadkeep.store.outbox import Outbox
+from threadkeep.store.workflows import WorkflowRuns, forget_old
+from threadkeep.workflows.chats import Chats
+from threadkeep.workflows.engine import Engine
+from threadkeep.workflows.graph import Plan, Workflow
+from threadkeep.workflows.host import Host
+from threadkeep.workflows.loading import Known, Reading
+from threadkeep.workflows.nodes import WebhookTrigger
+from threadkeep.workflows.station import Station
+from threadkeep.workflows.webhook import Webhook
 
 if TYPE_CHECKING:
     from threadkeep.app import App
 
+__all__ = ["Station", "Webhook", "WorkflowDoors", "Workflows", "find_problems"]
 
-class WorkflowDoors(DoorsBase):
-    pass
+_TIDY_SECONDS = 600
 
 
-class Workflows:
-    def __init__(self, app: "App") -> None:
-        """Called by `App.load`, before the store is open."""
+def _client(kind: str) -> Any:
+    return import_module(f"threadkeep.clients.{kind}")
 
-    async def start(self, stack: AsyncExitStack, *, serving: bool) -> None:
-        """Called once the doors work. What it pushes on the stack is closed before the runs are drained."""
+
+def _read(project: Project) -> list[Reading]:
+    known = Known(
+        root=project.root,
+        env=project.env,
+        agents=project.catalogue.listings,
+        matching=project.catalogue.matching,
+        models=project.settings.models,
+        resolve=project.package.resolve,
+        channel_settings=lambda kind: _client(kind).Settings,
+    )
+    readings: dict[str, Reading] = {}
+    for file in sorted((project.root / "workflows").glob("[!.#]*")):
+        if file.suffix.lower() in (".yaml", ".yml"):
+            if first := readings.get(file.stem):
+                twice = ProjectError("another file has this workflow's name.", file=file.relative_to(project.root))
+                first.problems.append(("error", twice))
+            else:
+                readings[file.stem] = Reading(file, known)
+    return list(readings.values())
 
 
 def find_problems(project: Project) -> list[Finding]:
-    return []
+    findings = []
+    for reading in _read(project):
+        for level, problem in reading.problems:
+            found = re.fullmatch(r"(.+?)(?::(\d+))?: (.*)", problem.message, re.DOTALL)
+            file, line, message = found.groups() if found else (None, None, problem.message)
+            findings.append(Finding(level, message, file, int(line) if line else None))
+    return findings
+
+
+class Workflows:
+    engine: Engine
+    runs: WorkflowRuns
+
+    def __init__(self, app: "App") -> None:
+        self._app = app
+        self._hooks: dict[tuple[str, str], Station | Webhook] = {}
+        self._stations: dict[str, Station] = {}
+        """By the topics of each."""
+        self._rounds: dict[str, asyncio.Event] = {}
+        """By the message that starts one early."""
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @cached_property
+    def by_name(self) -> dict[str, Workflow]:
+        """Read on first use, so that `check` can report every mistake, and other commands work in spite of one."""
+        readings = _read(self._app.project)
+        for reading in readings:
+            for level, problem in reading.problems:
+                if level == "error":
+                    raise problem
+        return {reading.workflow.name: reading.workflow for reading in readings if reading.workflow}
+
+    def hook(self, workflow: str, node: str) -> Station | Webhook:
+        if found := self._hooks.get((workflow, node)):
+            return found
+        raise NotFound("No trigger has this address.", code="unknown_trigger")
+
+    async def start(self, stack: AsyncExitStack, *, serving: bool) -> None:
+        """What it pushes on the stack is closed before the store."""
+        app, store, limits = self._app, self._app.parts.store, self._app.project.settings.limits
+        workflows = {} if app.mode == "command" else self.by_name
+        self.runs = WorkflowRuns(store.db, store.runs, store.queue.server, limits.lease_seconds)
+        host = Host(
+            doors=app,
+            limits=limits,
+            models=app.project.settings.models,
+            identify=app.users.identify,
+            current_user=store.users.current,
+            call=functions.call,
+            is_stopping=lambda: app.scheduler.draining,
+            wake=self._wake,
+            outbox=Outbox(store.db, store.queue.server),
+            chats=ChatStore(store.db),
+            runs=self.runs,
+        )
+        self.engine = Engine(workflows, host)
+        if app.mode == "command":
+            return
+        stack.push_async_callback(self._stop)
+        self._spawn(repeat(lambda: forget_old(store.db, limits), _TIDY_SECONDS))
+        if not workflows:
+            return
+        for workflow in workflows.values():
+            for plan in workflow.plans.values():
+                self._open_trigger(plan, host, serving=serving)
+        self._repeat("workflow runs", self.engine.take_over, min(limits.lease_seconds / 4, 0.5))
+        store.side.start(repeat(self._renew, limits.lease_seconds / 5))
+        app.scheduler.on_finish.append(self._finished)
+        await store.db.listen(lambda message: self._rounds[message].set() if message in self._rounds else None)
+
+    def _open_trigger(self, plan: Plan, host: Host, *, serving: bool) -> None:
+        settings, address = plan.workflow.nodes[plan.trigger], (plan.workflow.name, plan.trigger)
+        if isinstance(settings, WebhookTrigger):
+            self._hooks[address] = Webhook(plan, settings, self.engine, host)
+        elif isinstance(settings, ChannelSettings) and serving:
+            public_url = self._app.project.settings.public_url
+            url = public_url and "/".join((public_url.rstrip("/"), "hooks", *address))
+            channel: Channel = _client(settings.type).open_channel(settings, url)
+            self._hooks[address] = station = Station(Chats(plan, settings, channel, host), self.engine)
+            self._stations |= dict.fromkeys(station.lanes, station)
+            self._repeat(station.chats.name, station.round, station.round_seconds)
+
+    def _spawn(self, work: Any) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    def _repeat(self, name: str, work: Any, seconds: float) -> None:
+        self._rounds[name] = early = asyncio.Event()
+        self._spawn(repeat(work, seconds, early))
+
+    def _wake(self, topic: str, lane: str) -> None:
+        if (station := self._stations.get(topic)) and station.is_ours():
+            station.lanes[topic].wake(lane)
+        elif self._rounds:
+            self._spawn(self._app.parts.store.db.signal(topic.partition(":")[2]))
+
+    def _finished(self, run: RunRecord) -> None:
+        """An answer may come through any door, and let a workflow run go on or leave a reply for a chat."""
+        if run.answered:
+            for early in self._rounds.values():
+                early.set()
+
+    async def _renew(self) -> None:
+        """Runs on the side thread, so that a function that blocks the event loop is not called again elsewhere."""
+        if in_hand := list(self.engine.in_hand):
+            await self.runs.renew(await self._app.parts.store.side.db(), in_hand)
+
+    async def _stop(self) -> None:
+        seconds = self._app.project.settings.limits.drain_seconds
+        await asyncio.gather(self._app.drain(), self.engine.stop(seconds))
+        had_work, self._rounds = bool(self._rounds), {}
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*(station.stop() for station in set(self._stations.values())))
+        if had_work:
+            with suppress(Unavailable):
+                await self.runs.release()

@@ -1,0 +1,1 @@
+"""Workflows: clients of the doors that keep one conversation for each key, chat or thread."""

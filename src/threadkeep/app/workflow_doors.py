@@ -1,0 +1,139 @@
+"""The doors that run workflows and read them back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
+
+from threadkeep.app.base import Caller, DoorsBase
+from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, suggest
+from threadkeep.core.records import Attachment, Conversation, Question, User
+from threadkeep.core.requests import TurnRequest
+from threadkeep.core.text import digest, new_id, storable
+from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
+from threadkeep.runtime import questions
+from threadkeep.store.admission import IdempotencyKey
+from threadkeep.workflows import values
+from threadkeep.workflows.graph import Plan, Workflow
+from threadkeep.workflows.progress import first_state
+
+if TYPE_CHECKING:
+    from threadkeep.app import App
+    from threadkeep.app.workflows import Workflows
+
+
+def _is_shown(workflow: Workflow, user: User) -> bool:
+    return bool(user.roles or workflow.open_to(user))
+
+
+def _plan(workflow: Workflow, trigger: str | None, user: User) -> Plan:
+    triggers = workflow.open_to(user)
+    usual = [each for each in triggers if workflow.types[each] == "manual"] or triggers
+    if trigger in triggers or (trigger is None and len(usual) == 1):
+        return workflow.plans[trigger or usual[0]]
+    if not triggers:
+        message = f"Workflow {workflow.name!r} has no manual or chat trigger that you may use."
+        raise InvalidInput(message, code="unknown_trigger")
+    raise InvalidInput(f"`trigger` must be one of: {', '.join(triggers)}.", code="unknown_trigger")
+
+
+class WorkflowDoors(DoorsBase):
+    workflows: "Workflows"
+
+    @property
+    def _doors(self) -> "App":
+        return cast("App", self)
+
+    def _workflow(self, name: str, user: User) -> Workflow:
+        if workflow := self.workflows.by_name.get(name):
+            return workflow
+        hint = suggest(name, (each.name for each in self.workflows.by_name.values() if _is_shown(each, user)))
+        raise NotFound(f"There is no workflow named {name[:100]!r}.{hint}", code="unknown_workflow")
+
+    async def list_workflows(self, *, user: Caller) -> list[WorkflowInfo]:
+        """Those that the user may start. Authors and operators see all."""
+        caller = await self._user(user)
+        return [each.info() for each in self.workflows.by_name.values() if _is_shown(each, caller)]
+
+    async def run_workflow(
+        self,
+        name: str,
+        input: Any = None,
+        *,
+        user: Caller,
+        trigger: str | None = None,
+        session: str | None = None,
+        attachments: Sequence[Attachment] = (),
+        idempotency_key: str | None = None,
+        wait: bool = True,
+    ) -> WorkflowRun:
+        """Returns when the run has ended, failed or asked, or at once without `wait`. A text is `{"text": ...}`."""
+        caller, engine, limits = await self._user(user), self.workflows.engine, self.parts.settings.limits
+        plan = _plan(workflow := self._workflow(name, caller), trigger, caller)
+        if session is not None and workflow.types[plan.trigger] != "chat":
+            raise InvalidInput(f"Only a chat trigger has a `session`, and {plan.trigger!r} is not one.")
+        if session is not None and (not 0 < len(session) <= 200 or storable(session) != session):
+            raise InvalidInput("`session` must be from 1 to 200 characters of text.")
+        if sum(len(file.data) for file in attachments) > limits.request_bytes:
+            raise TooLarge(f"The attachments are larger than {limits.request_bytes:,} bytes (limits.request_bytes).")
+        output, run_id = values.trigger_output(input, limits), new_id()
+        own_session = session or (run_id if workflow.types[plan.trigger] == "chat" else None)
+        state = first_state(plan, output, id=run_id, owner=caller.id, user=caller, session=own_session)
+        repeat = idempotency_key and f"workflow answer:{digest(name, storable(idempotency_key))}"
+        if session and repeat and (first := await self.parts.store.admission.first_use(_key_of(caller, repeat))):
+            run = await (await self._doors.follow(first[0], user=caller)).result()
+            return await engine.after_answer(run, caller.id)
+        if session and (question := await engine.awaited_question(plan, state, text := values.text_of(output))):
+            answer = TurnRequest(
+                user=caller, question_id=question.id, answer=text, attachments=attachments, idempotency_key=repeat
+            )
+            return await engine.after_answer(await (await self._doors.submit(answer)).result(), caller.id)
+        return await engine.run(plan, state, attachments, key=idempotency_key, wait=wait)
+
+    async def get_workflow_run(self, run_id: str, *, user: Caller, wait: bool = False) -> WorkflowRun:
+        """With `wait`, returns once the run is not running."""
+        found = await self.workflows.engine.get(run_id, owner := self._id_of(user))
+        if wait and found.status == "running":
+            return await self.workflows.engine.get(found.id, owner, wait=True)
+        return found
+
+    async def list_workflow_runs(
+        self, name: str, *, user: Caller, cursor: str | None = None, limit: int = 20
+    ) -> WorkflowRunPage:
+        """The user's own, newest first."""
+        caller, found = await self._user(user), {}
+        run_ids, more = await self.workflows.runs.page(caller.id, self._workflow(name, caller).name, cursor, limit)
+        for run_id in run_ids:
+            with suppress(NotFound):
+                found[run_id] = await self.workflows.engine.get(run_id, caller.id)
+        return WorkflowRunPage(runs=[run for run_id, run in found.items() if run.id == run_id], next=more)
+
+    async def get_keyed_conversation(
+        self,
+        workflow: str,
+        key: str | None = None,
+        *,
+        user: Caller,
+        node: str | None = None,
+        session: str | None = None,
+    ) -> Conversation:
+        """The user's conversation that an agent node keeps for this key or, if the node has none, this chat session."""
+        caller = await self._user(user)
+        if (key is None) == (session is None):
+            raise InvalidInput("Give either `key` or `session`.")
+        node = self._workflow(workflow, caller).agent_node(node)
+        whole = values.conversation_key(workflow, node, key and storable(key), session and storable(session))
+        if whole and (conversation_id := await self._doors.find_conversation(whole, user=caller)):
+            return await self._doors.get_conversation(conversation_id, user=caller)
+        raise NotFound("You have no conversation with this key.", code="unknown_conversation")
+
+    async def get_question(self, question_id: str, *, user: Caller) -> Question:
+        """An open question, for the conversation's owner or the person asked."""
+        caller, stored = await self._user(user), await self.parts.store.questions.get(question_id)
+        if stored is None or not (stored.owner == caller.id or questions.is_asked(stored, caller)):
+            raise questions.no_question()
+        questions.resumption_of(stored)
+        return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})
+
+
+def _key_of(user: User, key: str) -> IdempotencyKey:
+    return IdempotencyKey(digest(user.id, key), "")

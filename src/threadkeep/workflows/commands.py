@@ -1,0 +1,68 @@
+"""The commands that people type in a chat."""
+
+import re
+from contextlib import suppress
+
+from threadkeep.core.errors import Conflict, NotFound, suggest
+from threadkeep.core.records import User
+from threadkeep.core.workflow_store import ChatState
+from threadkeep.workflows.engine import is_asked
+from threadkeep.workflows.host import Host
+
+_COMMAND = re.compile(r"/(?:(new|cancel|help)|(model|start)(?:[ \t]+(\S{1,200}))?)", re.IGNORECASE)
+_HELP = """Tell me what you need, in your own words.
+
+/new starts a new conversation.
+/cancel stops what I am doing for you, and closes my questions.
+/model shows or changes the model."""
+_RECENT_CONVERSATIONS = 20
+
+
+def parse(text: str) -> tuple[str, str] | None:
+    """Only a message that is a command and nothing else counts as one."""
+    found = _COMMAND.fullmatch(text.strip())
+    return ((found[1] or found[2]).lower(), found[3] or "") if found else None
+
+
+async def obey(
+    host: Host, command: str, argument: str, owner: str, user: User, chat: ChatState, arrived: str
+) -> str | None:
+    """Returns what to say."""
+    if command == "new":
+        await host.chats.change(owner, session=arrived)
+        return "This is a new conversation."
+    if command == "cancel":
+        return await _cancel(host, owner, user, arrived)
+    if command == "model":
+        return await _model(host, owner, argument, chat)
+    return _HELP
+
+
+async def _model(host: Host, owner: str, name: str, chat: ChatState) -> str:
+    if not host.models:
+        return "This project has no models."
+    listing = f" The models are: {', '.join(host.models)}."
+    if not name:
+        current = f"This chat uses {chat.model}." if chat.model in host.models else "This chat uses the default model."
+        return f"{current}{listing} Write /model NAME to change."
+    found = [each for each in host.models if each.casefold() == name.casefold()]
+    if name not in found and len(found) != 1:
+        return f"There is no model named {name!r}.{suggest(name, host.models) or listing}"
+    await host.chats.change(owner, model=(name := name if name in found else found[0]))
+    return f"This chat now uses {name}."
+
+
+async def _cancel(host: Host, owner: str, user: User, arrived: str) -> str | None:
+    """Stops only what is the sender's own, and older than the command. Each cancelled run says so itself."""
+    doors, stopped, closed = host.doors, False, False
+    for summary in (await doors.list_conversations(user=owner, limit=_RECENT_CONVERSATIONS)).conversations:
+        conversation = await doors.get_conversation(summary.id, user=owner)
+        for run_id in reversed(conversation.live_runs):  # The last first, so that none starts meanwhile.
+            if run_id < arrived and (await doors.get_run(run_id, user=owner)).author == user.id:
+                stopped |= (await doors.cancel_run(run_id, user=owner)).status == "failed"
+        for question in conversation.questions:
+            if question.id < arrived and (question.asked_by == user.id or is_asked(question, user)):
+                with suppress(Conflict, NotFound):
+                    await doors.cancel_question(question.id, user=owner)
+                    closed = True
+    return "The question is cancelled." if closed else None if stopped else "There is nothing of yours to cancel."

@@ -1,0 +1,263 @@
+"""Taking workflow runs from node to node.
+
+A run is stored before each node. An agent node has an idempotency key, so a server that takes the run over finds the
+turn that was begun, and no agent runs twice.
+"""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from threadkeep.core.answers import Unclear, read_answer
+from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, Unavailable
+from threadkeep.core.records import Attachment, Question, RunError, RunRecord, User
+from threadkeep.core.text import digest, is_id, storable
+from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, Superseded
+from threadkeep.core.workflows import Step, StepResult, WorkflowRun
+from threadkeep.workflows import values
+from threadkeep.workflows.graph import Plan, Stop, Workflow
+from threadkeep.workflows.host import Host
+from threadkeep.workflows.nodes import AgentNode
+from threadkeep.workflows.progress import Progress, run_error, turn_request
+
+log = logging.getLogger("threadkeep.workflows")
+
+_POLL_SECONDS = 0.05
+_CHANGED = RunError(code="workflow_changed", message="The workflow was changed, and this run cannot go on in it.")
+
+
+def no_run() -> NotFound:
+    return NotFound("There is no workflow run with this id.", code="unknown_workflow_run")
+
+
+def _files() -> TypeAdapter[list[Attachment]]:
+    return TypeAdapter(list[Attachment])
+
+
+class Engine:
+    def __init__(self, workflows: Mapping[str, Workflow], host: Host) -> None:
+        self._workflows = workflows
+        self._host = host
+        self._runs = host.runs
+        self.in_hand: dict[str, asyncio.Task[WorkflowRun | None]] = {}
+
+    async def run(
+        self, plan: Plan, state: RunState, files: Sequence[Attachment], *, key: str | None, wait: bool
+    ) -> WorkflowRun:
+        """A repeat of the idempotency key gives the first run. From a channel, the input need not be the same."""
+        if self._host.is_stopping():
+            raise Unavailable("This server is shutting down. Try again.", code="shutting_down")
+        if key is not None and (not 0 < len(key) <= 1000 or storable(key) != key):
+            raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+        progress = Progress(state)
+        stop = progress.next(plan)
+        is_alone = stop is plan.lone_agent and wait and key is None
+        if stop and is_alone and (found := await self._run_alone(plan, stop, progress, files)):
+            return found
+        fingerprint = ""
+        if key is not None:
+            key = digest(state.owner, state.workflow, key)
+        if key is not None and not state.chat:
+            sent = [(file.name, digest(file.data.hex())) for file in files]
+            fingerprint = digest(plan.trigger, state.steps[plan.trigger].output, sent)
+        stored_files = _files().dump_json(list(files)).decode() if files else None
+        run_id, first = await self._runs.begin(state, stored_files, key, fingerprint)
+        if first != fingerprint:
+            raise InvalidInput("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+        if run_id == state.id:
+            self._hold(run_id, self._drive(plan, progress, files, wakes=0, told=set()))
+            if not wait:
+                return progress.view(at_rest=False)
+        return await self.get(run_id, state.owner, wait=wait)
+
+    async def _run_alone(
+        self, plan: Plan, stop: Stop, progress: Progress, files: Sequence[Attachment]
+    ) -> WorkflowRun | None:
+        """One agent node, for a caller who waits: the turn's own commit stores the run. None when it is refused."""
+        state = progress.state
+        first = [state.workflow, state.owner, state.user.id, state.session, state.model_dump_json()]
+        request = turn_request(plan, stop, state, files, step=_link(state, stop), first=first)
+        try:
+            started = await self._host.doors.submit(request)
+        except Unavailable:
+            raise
+        except ThreadkeepError as error:
+            progress.set(stop.id, StepResult(status="failed", error=run_error(error)))
+            return None
+        run = await started.result()
+        if earlier := await self._answered_run(run, state):
+            return await self.get(earlier, state.owner, wait=True)
+        progress.take(NodeTurn(stop.id, run, question_is_open=True))
+        return progress.view(at_rest=True)
+
+    async def get(self, run_id: str, owner: str, *, wait: bool = False) -> WorkflowRun:
+        """With `wait`, the caller must have been checked to own any run that this server has in hand."""
+        while True:
+            if wait and (task := self.in_hand.get(run_id)):
+                await asyncio.wait([task])
+                if not task.cancelled() and (found := task.result()):
+                    return found
+            stored = await self._runs.get(run_id) if is_id(run_id) else None
+            if stored is None or stored.state.owner != owner:
+                raise no_run()
+            if stored.state.continued_in:
+                run_id = stored.state.continued_in
+                continue
+            found = Progress(stored.state, stored.turns).view(at_rest=stored.at_rest)
+            if not wait or found.status != "running":
+                return found
+            if self._host.is_stopping():
+                raise Unavailable("This server is shutting down. The run goes on elsewhere.", code="shutting_down")
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def awaited_question(self, plan: Plan, state: RunState, text: str) -> Question | None:
+        """The question that the session's latest run waits at, if this message answers it.
+
+        Such a message must not pass through the nodes that lead to the question a second time.
+        """
+        if plan.lone_agent or state.session is None or not text.strip():
+            return None
+        if (latest := await self._runs.newest(state.owner, state.workflow, state.session)) is None:
+            return None
+        with suppress(NotFound, Unclear):
+            question = (await self.get(latest, state.owner)).question
+            if question and is_asked(question, state.user) and question.id < (state.arrived or state.id):
+                read_answer(question.schema, text)
+                return question
+        return None
+
+    async def after_answer(self, run: RunRecord, owner: str) -> WorkflowRun:
+        """Waits for the workflow run that this answer lets go on."""
+        return await self.get(await self._runs.of_turn(run.id) or "", owner, wait=True)
+
+    async def take_over(self) -> None:
+        """Goes on with the runs that have had their answer, or have lost their server."""
+        for run_id, name in await self._runs.due():
+            ours = name in self._workflows and run_id not in self.in_hand and not self._host.is_stopping()
+            if ours and await self._runs.claim(run_id):
+                self._hold(run_id, self._resume(run_id))
+
+    async def stop(self, seconds: float) -> None:
+        if tasks := list(self.in_hand.values()):
+            await asyncio.wait(tasks, timeout=seconds)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _hold(self, run_id: str, work: Any) -> None:
+        async def hold() -> WorkflowRun | None:
+            """When this fails, the lease runs out and some server tries again."""
+            try:
+                found: WorkflowRun | None = await work
+                return found
+            except (Superseded, Unavailable) as error:
+                log.info("Workflow run %s is left to the next server: %r", run_id, error)
+            except Exception:
+                log.exception("Workflow run %s was interrupted.", run_id)
+            finally:
+                del self.in_hand[run_id]
+            return None
+
+        self.in_hand[run_id] = asyncio.create_task(hold())
+
+    async def _resume(self, run_id: str) -> WorkflowRun | None:
+        if (stored := await self._runs.get(run_id)) is None:
+            return None
+        state, progress = stored.state, Progress(stored.state, stored.turns)
+        state.user = await self._host.current_user(state.user)
+        told = {node for node, step in state.steps.items() if step.status == "ended"}
+        plan = self._workflows[state.workflow].plans.get(state.trigger)
+        if plan is None or {plan.trigger, *plan.stops} != state.steps.keys():
+            stuck = [node for node, step in progress.steps.items() if step.status in ("waiting", "running")]
+            for node in stuck:
+                progress.set(node, StepResult(status="failed", error=_CHANGED))
+            await self._save(progress, told | set(stuck[1:]), stored.wakes, durable=True)
+            return None
+        files = await self._runs.files(run_id)
+        return await self._drive(plan, progress, _files().validate_json(files) if files else (), stored.wakes, told)
+
+    async def _drive(
+        self, plan: Plan, progress: Progress, files: Sequence[Attachment], wakes: int, told: set[str]
+    ) -> WorkflowRun | None:
+        """Returns None when the store has more to say than we do."""
+        stop, called = progress.next(plan), False
+        while stop:
+            if called := not isinstance(stop.node, AgentNode):
+                await self._call_function(plan, stop, progress)
+            else:
+                await self._take_turn(plan, stop, progress, files)
+            if stop := progress.next(plan):
+                await self._save(progress, told, None, durable=called)
+        await self._save(progress, told, wakes, durable=called)
+        return None if progress.state.continued_in else progress.view(at_rest=True)
+
+    async def _save(self, progress: Progress, told: set[str], rest_after: int | None, *, durable: bool) -> None:
+        """A chat is told here what no turn has told it: a function's reply, and a failure outside a turn."""
+        state, posts = progress.state, []
+        for node, step in state.steps.items():
+            text = values.text_of(step.output) if node in state.replying and step.status == "ended" else ""
+            if (chat := state.chat) and node not in told and (step.error or text.strip()):
+                told.add(node)
+                post = ["notice", step.error.message] if step.error else ["answer", text]
+                data = {"place": chat["place"], "reply_to": chat["reply_to"], "posts": [post]}
+                posts.append(Entry(chat["topic"], state.owner, data, state.user.id))
+        await self._runs.save(state, posts, rest_after, durable=durable)
+        for entry in posts:
+            self._host.wake(entry.topic, entry.lane)
+
+    async def _take_turn(self, plan: Plan, stop: Stop, progress: Progress, files: Sequence[Attachment]) -> None:
+        state = progress.state
+        request = turn_request(plan, stop, state, files, step=_link(state, stop))
+        request.idempotency_key = f"workflow:{state.id}:{stop.id}"
+        try:
+            run = await (await self._host.doors.submit(request)).result()
+        except Unavailable:
+            raise
+        except ThreadkeepError as error:
+            progress.set(stop.id, StepResult(status="failed", input=state.steps[stop.id].input, error=run_error(error)))
+            return
+        if run.error and run.error.code == "erased":
+            await self._runs.forget(state.id)
+            raise Superseded
+        if state.chat:
+            self._host.wake(state.chat["topic"], state.owner)
+        state.continued_in = await self._answered_run(run, state)
+        progress.take(NodeTurn(stop.id, run, question_is_open=True))
+
+    async def _answered_run(self, run: RunRecord, state: RunState) -> str | None:
+        """The earlier workflow run whose question this turn answered."""
+        earlier = await self._runs.of_turn(run.id) if run.answered else None
+        return earlier if earlier != state.id else None
+
+    async def _call_function(self, plan: Plan, stop: Stop, progress: Progress) -> None:
+        state, limits = progress.state, self._host.limits
+        result = StepResult(status="failed", input=state.steps[stop.id].input)
+        step = Step(deepcopy(result.input), deepcopy(progress.outputs()), state.user, digest(state.id, stop.id))
+        try:
+            async with asyncio.timeout(limits.turn_seconds) as limit:
+                output = await self._host.call(plan.workflow.functions[stop.id], step)
+            result.output, result.status = values.as_json(output, f"The output of {stop.id!r}", limits), "ended"
+        except ThreadkeepError as error:
+            result.error = run_error(error)
+        except (Exception, SystemExit):
+            if limit.expired():
+                message = f"Node {stop.id!r} took more than {limits.turn_seconds:g} seconds (limits.turn_seconds)."
+                result.error = RunError(code="timeout", message=message)
+            else:
+                log.exception("Node %r of workflow run %s failed.", stop.id, state.id)
+                message = f"Node {stop.id!r} failed. The server's log has the details under workflow run {state.id}."
+                result.error = RunError(code="internal_error", message=message)
+        progress.set(stop.id, result)
+
+
+def is_asked(question: Question, user: User) -> bool:
+    return question.to in (f"user:{user.id}", *(f"group:{group}" for group in user.groups))
+
+
+def _link(state: RunState, stop: Stop) -> dict[str, Any]:
+    return {"run": state.id, "node": stop.id, "more": stop.has_more}

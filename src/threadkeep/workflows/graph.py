@@ -1,0 +1,112 @@
+"""A workflow's nodes, and the way that a run takes through them from each trigger."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from threadkeep.core.errors import NotFound, suggest
+from threadkeep.core.records import User
+from threadkeep.core.settings.base import Section
+from threadkeep.core.workflows import Edge, NodeInfo, WorkflowInfo
+from threadkeep.workflows.nodes import CHANNELS, TRIGGERS, AgentNode, CallerTrigger, Filesystem, StepNode
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A step as a run from one trigger meets it."""
+
+    id: str
+    node: StepNode
+    after: tuple[str, ...]
+    """Those of the nodes before it that this trigger leads to."""
+    earlier: frozenset[str]
+    from_channel: bool
+    """A channel is wired directly into it, and supplies its key and message."""
+    hears_user: bool
+    """No agent comes before it. It gets the attachments, and its message may answer a question."""
+    replies: bool
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    workflow: "Workflow"
+    trigger: str
+    stops: dict[str, Stop]
+
+    @cached_property
+    def lone_agent(self) -> Stop | None:
+        stop, *others = self.stops.values()
+        return stop if not others and isinstance(stop.node, AgentNode) and stop.node.when is None else None
+
+
+@dataclass(frozen=True)
+class Workflow:
+    name: str
+    description: str
+    nodes: dict[str, Section]
+    """Each comes later than those that lead to it."""
+    types: dict[str, Any]
+    shown: dict[str, dict[str, Any]]
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+
+    @cached_property
+    def plans(self) -> dict[str, Plan]:
+        """By trigger. One that leads nowhere has none."""
+        plans = (self._plan(trigger) for trigger, kind in self.types.items() if kind in TRIGGERS)
+        return {plan.trigger: plan for plan in plans if plan.stops}
+
+    def _plan(self, trigger: str) -> Plan:
+        earlier: dict[str, frozenset[str]] = {trigger: frozenset()}
+        steps: dict[str, tuple[StepNode, tuple[str, ...]]] = {}
+        for name, node in self.nodes.items():
+            if isinstance(node, StepNode) and (after := tuple(each for each in node.after if each in earlier)):
+                earlier[name] = frozenset(after).union(*(earlier[each] for each in after))
+                steps[name] = node, after
+        agents = {name for name in steps if self.types[name] == "agent"}
+        stops = {}
+        for name, (node, after) in steps.items():
+            later = {other for other in steps if name in earlier[other]}
+            stops[name] = Stop(
+                name,
+                node,
+                after,
+                earlier[name],
+                from_channel=trigger in after and self.types[trigger] in CHANNELS,
+                hears_user=not agents & earlier[name],
+                replies=name in agents and not agents & later if node.reply is None else node.reply,
+                has_more=bool(later),
+            )
+        return Plan(self, trigger, stops)
+
+    def shared_volume(self, node: AgentNode) -> str | None:
+        files = self.nodes.get(node.files or "")
+        return f"{self.name}/{node.files}" if isinstance(files, Filesystem) and files.mode == "shared" else None
+
+    def open_to(self, user: User) -> list[str]:
+        """The triggers by which this user may start it."""
+        return [
+            name
+            for name in self.plans
+            if isinstance(node := self.nodes[name], CallerTrigger)
+            and (not node.groups or not set(node.groups).isdisjoint(user.groups))
+        ]
+
+    def agent_node(self, name: str | None) -> str:
+        """The name may be left out when there is only one."""
+        agents = [each for each, kind in self.types.items() if kind == "agent"]
+        if name in agents or (name is None and len(agents) == 1):
+            return name or agents[0]
+        hint = suggest(name or "", agents) or f" They are: {', '.join(agents)}."
+        raise NotFound(f"`node` must name an agent node of this workflow.{hint}", code="unknown_node")
+
+    def info(self) -> WorkflowInfo:
+        edges = []
+        for name, node in self.nodes.items():
+            if isinstance(node, StepNode):
+                edges += [Edge(source=each, target=name, kind="after") for each in node.after]
+            if isinstance(node, AgentNode) and node.files:
+                edges.append(Edge(source=node.files, target=name, kind="files"))
+        nodes = [NodeInfo(id=name, type=self.types[name], settings=self.shown[name]) for name in self.nodes]
+        return WorkflowInfo(name=self.name, description=self.description, nodes=nodes, edges=edges)

@@ -1,0 +1,148 @@
+"""Taking in a channel's events.
+
+A plain message for a lone agent node goes straight into the run queue. Any other is stored in the outbox first, as is
+one that would overtake such a message, and `Backlog` takes it from there.
+"""
+
+import asyncio
+import logging
+from dataclasses import asdict, replace
+from typing import Any
+from weakref import WeakValueDictionary
+
+from threadkeep.core.channels import Message, Place, Press, Receipt, options_of
+from threadkeep.core.errors import ThreadkeepError, Unavailable
+from threadkeep.core.records import Identity, Question, User
+from threadkeep.core.references import as_text
+from threadkeep.core.requests import TurnRequest
+from threadkeep.core.text import new_id, storable
+from threadkeep.core.workflow_store import Entry
+from threadkeep.workflows import commands
+from threadkeep.workflows.backlog import Arrival, Backlog
+from threadkeep.workflows.chats import Chats
+from threadkeep.workflows.engine import is_asked
+
+log = logging.getLogger("threadkeep.channels")
+
+_NOT_ADMITTED = Receipt(False, "You are not allowed to use this bot.")
+_UNIDENTIFIED = "I could not check who you are, so nothing was done. Try again later."
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(str(key)): _storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    return storable(value) if isinstance(value, str) else value
+
+
+def _cleaned(sender: Identity) -> Identity:
+    return Identity(sender.source, sender.id, storable(sender.name), _storable(sender.claims))
+
+
+class Inbox:
+    def __init__(self, chats: Chats, backlog: Backlog) -> None:
+        self._chats = chats
+        self._backlog = backlog
+        self._host = chats.host
+        self._arrivals: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
+
+    async def receive(self, message: Message) -> None:
+        arrived = new_id()
+        async with self._arrivals.setdefault(message.place, asyncio.Lock()):
+            await self._receive(replace(message, text=storable(message.text), sender=_cleaned(message.sender)), arrived)
+
+    async def _receive(self, message: Message, arrived: str) -> None:
+        chats, place = self._chats, message.place
+        event = chats.event(place, message.id)
+        owner, state = await chats.find(place, message.sender.id, event)
+        if state.event_seen or not (message.addressed or state.has_conversation or state.has_backlog):
+            return
+        try:
+            user = await chats.admit(message.sender, place, state, answering=message.question_id is not None)
+        except Unavailable:
+            raise
+        except Exception:  # A hook that fails for one sender must not stop the channel for all.
+            log.exception("%s: the `identify` hook failed for sender %r.", chats.name, message.sender.id)
+            return await self._put(chats.notice(owner, place, _UNIDENTIFIED, "", message.id), event)
+        if user is None:
+            return
+        if not (message.text.strip() or message.files):
+            if not message.addressed:
+                return
+            message = replace(message, text="/help")
+        if place.direct:
+            await chats.claim_direct(owner, state, user)
+        command = None if message.question_id else commands.parse(message.text)
+        if chats.plan.lone_agent and not (command or message.files or message.question_id or state.has_backlog):
+            try:
+                return await self._backlog.submit(Arrival(message, user, owner, arrived), state, ())
+            except Unavailable:
+                raise
+            except ThreadkeepError as refusal:
+                return await self._put(self._backlog.refusal(message, user, owner, refusal), event)
+        data = {"message": _storable(asdict(message)), "user": user, "owner": owner, "arrived": arrived}
+        # `/cancel` does not wait behind what it is meant to stop.
+        lane = f"{owner} cancel" if command and command[0] == "cancel" else owner
+        await self._put(Entry(chats.incoming, lane, data, user.id), event)
+
+    async def _put(self, entry: Entry, event: str) -> None:
+        await self._host.outbox.put(entry, event)
+        self._host.wake(entry.topic, entry.lane)
+
+    async def _asked(self, question_id: str, sender: Identity, place: Place) -> tuple[Question, User, str] | Receipt:
+        owner, state = await self._chats.find(place, sender.id)
+        try:
+            user = await self._chats.admit(_cleaned(sender), place, state, answering=True)
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("%s: the `identify` hook failed for sender %r.", self._chats.name, sender.id)
+            return Receipt(False, _UNIDENTIFIED)
+        if user is None:
+            return _NOT_ADMITTED
+        for viewer in (user, owner):
+            try:
+                question = await self._host.doors.get_question(question_id, user=viewer)
+            except Unavailable:
+                raise
+            except ThreadkeepError as refusal:
+                if refusal.code != "unknown_question":
+                    return Receipt(False, refusal.message)
+            else:
+                if is_asked(question, user):
+                    return question, user, owner
+        return Receipt(False, "This question is for someone else to answer.")
+
+    async def question(self, question_id: str, sender: Identity, place: Place) -> Question | Receipt:
+        asked = await self._asked(question_id, sender, place)
+        return asked if isinstance(asked, Receipt) else asked[0]
+
+    async def press(self, press: Press) -> Receipt:
+        if isinstance(asked := await self._asked(press.question_id, press.sender, press.place), Receipt):
+            return asked
+        (question, user, owner), answer, label = asked, press.answer, None
+        if press.option is not None:
+            if not 0 <= press.option < len(options := options_of(question)):
+                return Receipt(False, "The question has no such choice.")
+            label, answer = options[press.option]
+        key = f"press:{self._chats.event(press.place, press.id)}"
+        request = TurnRequest(
+            user=user, owner=owner, question_id=question.id, answer=answer, idempotency_key=key, redelivered=True
+        )
+        try:
+            started = await self._host.doors.submit(request)
+        except Unavailable:
+            raise
+        except ThreadkeepError as refusal:
+            return Receipt(False, refusal.message)
+        return Receipt(True, label or _shown(started.record.message if isinstance(answer, str) else answer))
+
+    async def moved(self, old_chat: str, new_chat: str) -> None:
+        await self._chats.moved(old_chat, new_chat)
+
+
+def _shown(answer: Any) -> str:
+    if isinstance(answer, dict):
+        return ", ".join(f"{name}: {as_text(value)}" for name, value in answer.items() if value not in (None, ""))
+    return as_text(answer)

@@ -1,0 +1,202 @@
+"""Reading a workflow's file, and finding what is wrong with it before it runs."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any, Literal
+
+from threadkeep.core.channels import ChannelSettings
+from threadkeep.core.errors import ProjectError, suggest
+from threadkeep.core.records import RunRecord
+from threadkeep.core.references import Reference, Template
+from threadkeep.core.settings.base import Section
+from threadkeep.core.yaml_file import YamlFile, read_text
+from threadkeep.workflows.graph import Workflow
+from threadkeep.workflows.nodes import (
+    CHANNELS,
+    SETTINGS,
+    SHOWN,
+    TRIGGERS,
+    AgentNode,
+    FunctionNode,
+    StepNode,
+    WorkflowFile,
+)
+from threadkeep.workflows.values import TRIGGER
+
+_NAME = re.compile(r"[\w-]{1,64}")
+Level = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Known:
+    """What a workflow may refer to in its project."""
+
+    root: Path
+    env: Mapping[str, str]
+    agents: Collection[str]
+    matching: Callable[[str], list[str]]
+    models: Collection[str]
+    resolve: Callable[[str], Any]
+    channel_settings: Callable[[str], type[ChannelSettings]]
+
+
+class Reading:
+    """`workflow` is None when the file has an error."""
+
+    def __init__(self, file: Path, known: Known) -> None:
+        self.problems: list[tuple[Level, ProjectError]] = []
+        self.workflow: Workflow | None = None
+        self._known = known
+        try:
+            workflow = self._read(file)
+        except ProjectError as error:
+            self.problems.append(("error", error))
+        else:
+            if workflow and not self._has_errors:
+                self.workflow = workflow
+
+    @property
+    def _has_errors(self) -> bool:
+        return any(level == "error" for level, _ in self.problems)
+
+    def _note(self, level: Level, message: str, *place: str) -> None:
+        self.problems.append((level, self._source.error(message, ("nodes", *place))))
+
+    def _read(self, file: Path) -> Workflow | None:
+        shown_as, text = file.relative_to(self._known.root), read_text(file)
+        if not _NAME.fullmatch(file.stem):
+            raise ProjectError("a workflow's file must be named with letters, digits, '-' and '_'.", file=shown_as)
+        try:
+            self._source = source = YamlFile(shown_as, text)
+        except ProjectError:
+            if bare := re.search(r"^[^#\"'\n]*: +\{\{", text, re.MULTILINE):
+                message = 'a value that begins with a reference needs quotes, as in "{{start.text}}".'
+                raise ProjectError(message, file=shown_as, line=text.count("\n", 0, bare.end()) + 1) from None
+            raise
+        written = source.parse(WorkflowFile)  # What is shown is taken from here, before variables are filled in.
+        source.fill(self._known.env)
+        nodes = {name: node for name in source.data["nodes"] if (node := self._node(name))}
+        if self._has_errors or (order := self._order(nodes)) is None:
+            return None
+        workflow = Workflow(
+            file.stem,
+            written.description,
+            {name: nodes[name] for name in order},
+            {name: source.data["nodes"][name]["type"] for name in order},
+            {name: {key: value for key, value in written.nodes[name].items() if key in SHOWN} for name in order},
+        )
+        for name, node in workflow.nodes.items():
+            self._check(workflow, name, node)
+        return workflow
+
+    def _node(self, name: Any) -> Section | None:
+        data = self._source.data["nodes"][name]
+        kind, kinds = data.get("type"), [*SETTINGS, *CHANNELS]
+        if not isinstance(name, str) or not _NAME.fullmatch(name) or name.isdecimal():
+            self._note("error", f"{name!r} cannot be a node's id: use a name of letters, digits, '-' and '_'.", name)
+        elif kind not in kinds:
+            hint = suggest(str(kind), kinds) or f" The types are: {', '.join(kinds)}."
+            problem = f"has the unknown type {kind!r}" if kind else "needs a `type`"
+            self._note("error", f"node {name!r} {problem}.{hint}", name, "type")
+        elif "key" in data and not str(data["key"] if data["key"] is not None else "").strip():
+            self._note("error", "the key is empty. Leave it out for a conversation to each run.", name, "key")
+        else:
+            try:
+                return self._source.parse(SETTINGS.get(kind) or self._known.channel_settings(kind), ("nodes", name))
+            except ProjectError as error:
+                self.problems.append(("error", error))
+        return None
+
+    def _order(self, nodes: dict[str, Section]) -> list[str] | None:
+        before = {name: node.after if isinstance(node, StepNode) else () for name, node in nodes.items()}
+        for name, others in before.items():
+            for other in others:
+                if other not in nodes:
+                    self._note("error", f"there is no node {other!r}.{suggest(other, nodes)}", name, "after")
+                elif self._source.data["nodes"][other]["type"] == "filesystem":
+                    self._note("error", f"{other!r} does not run. Wire it with `files: {other}`.", name, "after")
+        sorter, order = TopologicalSorter(before), list[str]()
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            self._note("error", f"the nodes form a cycle: {' -> '.join(error.args[1])}.", error.args[1][0], "after")
+        if self._has_errors:
+            return None
+        while ready := sorter.get_ready():
+            order += sorted(ready, key=list(nodes).index)
+            sorter.done(*ready)
+        return order
+
+    def _check(self, workflow: Workflow, name: str, node: Section) -> None:
+        if workflow.types[name] in TRIGGERS and name not in workflow.plans:
+            self._note("warning", f"no node comes after the trigger {name!r}, so it is not used.", name)
+        if isinstance(node, ChannelSettings) and not node.allow:
+            self._note("warning", f"{name!r} admits nobody. List ids in `allow`, or write `allow: everyone`.", name)
+        if isinstance(node, AgentNode):
+            self._check_agent(workflow, name, node)
+        if isinstance(node, FunctionNode):
+            self._find_function(workflow, name, node)
+        if isinstance(node, StepNode):
+            for key in ("key", "message", "when", "input"):
+                for text in _texts(getattr(node, key, None)):
+                    self._check_template(workflow, name, key, Template(text))
+
+    def _check_agent(self, workflow: Workflow, name: str, node: AgentNode) -> None:
+        known = self._known
+        for key, value, among in (("agent", node.agent, known.agents), ("model", node.model, known.models)):
+            if value is not None and value not in among:
+                self._note("error", f"there is no {key} named {value!r}.{suggest(value, among)}", name, key)
+        for pattern in node.agents:
+            if not known.matching(pattern):
+                self._note("error", f"no agent matches {pattern!r}.{suggest(pattern, known.agents)}", name, "agents")
+        if node.files is not None and workflow.types.get(node.files) != "filesystem":
+            hint = suggest(node.files, (each for each, kind in workflow.types.items() if kind == "filesystem"))
+            self._note("error", f"there is no filesystem node {node.files!r}.{hint}", name, "files")
+
+    def _find_function(self, workflow: Workflow, name: str, node: FunctionNode) -> None:
+        try:
+            workflow.functions[name] = function = self._known.resolve(node.function)
+            inspect.signature(function).bind(None)
+        except LookupError as error:
+            self._note("error", str(error), name, "function")
+        except (TypeError, ValueError):
+            self._note("error", f"{node.function} must be a function of one argument, a `Step`.", name, "function")
+
+    def _check_template(self, workflow: Workflow, name: str, key: str, template: Template) -> None:
+        if key == "when" and not (len(template.parts) == len(template.references) == 1):
+            self._note("error", '`when` must be one reference, such as "{{triage.urgent}}".', name, key)
+        elif any(isinstance(part, str) and "{{" in part for part in template.parts):
+            # In a key, a mistyped reference would be plain text, and put everyone in one conversation.
+            level: Level = "error" if key == "key" else "warning"
+            self._note(level, f"`{key}` has a '{{{{' that is no reference such as {{{{node.list[0].id}}}}.", name, key)
+        for reference in template.references:
+            if problem := _reference_problem(workflow, name, key, reference):
+                self._note(problem[0], f"{{{{{reference.text}}}}} {problem[1]}", name, key)
+
+
+def _reference_problem(workflow: Workflow, name: str, key: str, reference: Reference) -> tuple[Level, str] | None:
+    source, *path = reference.path
+    if source not in workflow.nodes:
+        hint = suggest(source, [*workflow.nodes, TRIGGER])
+        return None if source == TRIGGER else ("error", f"refers to {source!r}, which is no node.{hint}")
+    stops = {trigger: plan.stops[name] for trigger, plan in workflow.plans.items() if name in plan.stops}
+    if not any(source in stop.earlier for stop in stops.values()):
+        return "error", f"refers to {source!r}, which cannot have run before {name!r}. Add it to `after`."
+    if workflow.types[source] == "agent" and path and path[0] not in RunRecord.model_fields:
+        return "error", f"is no field of a run.{suggest(path[0], RunRecord.model_fields) or ' Try `answer`.'}"
+    for trigger, stop in stops.items():
+        if source not in stop.earlier and key != "when" and not (stop.from_channel and key in ("key", "message")):
+            return "warning", f"will be missing in a run that {trigger!r} starts. {{{{trigger}}}} is any trigger."
+    return None
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

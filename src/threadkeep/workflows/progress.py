@@ -1,0 +1,159 @@
+"""Where a workflow run stands, and which node is next. Nothing here waits for anything."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import Attachment, RunError, RunRecord
+from threadkeep.core.requests import Notice, TurnRequest
+from threadkeep.core.text import made_at, storable
+from threadkeep.core.workflow_store import NodeTurn, RunState
+from threadkeep.core.workflows import StepResult, WorkflowRun, WorkflowStatus
+from threadkeep.workflows import values
+from threadkeep.workflows.graph import Plan, Stop
+from threadkeep.workflows.nodes import AgentNode, FunctionNode
+
+_CLOSED = RunError(code="question_closed", message="The question was closed without an answer to this run.")
+_BEFORE_ANY_QUESTION = "0"
+
+
+def run_error(error: ThreadkeepError) -> RunError:
+    return RunError(code=storable(error.code), message=storable(str(error.message)))
+
+
+class Progress:
+    def __init__(self, state: RunState, turns: Sequence[NodeTurn] = ()) -> None:
+        self.state = state
+        self.steps = dict(state.steps)
+        """The stored steps, with what became of the agent nodes."""
+        self._runs: dict[str, RunRecord] = {}
+        for turn in turns:
+            self.take(turn)
+
+    def set(self, node: str, step: StepResult) -> None:
+        self.state.steps[node] = self.steps[node] = step
+
+    def take(self, turn: NodeTurn) -> None:
+        run, step = turn.run, self.steps.get(turn.node) or StepResult(status="running")
+        if run.error and turn.node in self._runs:  # An answer that fails leaves the question as it was.
+            if step.status == "asked":
+                self.steps[turn.node] = step.model_copy(update={"error": run.error})
+            return
+        self._runs[turn.node] = run
+        step = StepResult(status="failed", input=step.input, output=run.model_dump(mode="json"), error=run.error)
+        if run.status == "ended":
+            step.status = "ended"
+        elif run.status == "asked":
+            step.status, step.error = ("asked", None) if turn.question_is_open else ("failed", _CLOSED)
+        self.steps[turn.node] = step
+
+    def outputs(self) -> dict[str, Any]:
+        return {node: step.output for node, step in self.steps.items() if step.status == "ended"}
+
+    def next(self, plan: Plan) -> Stop | None:
+        """Marks the next node as running, with its input. Those passed on the way are skipped, or fail."""
+        steps = self.steps
+        if self.state.continued_in or any(step.status == "failed" for step in steps.values()):
+            return None
+        for stop in plan.stops.values():
+            if (status := steps[stop.id].status) == "running":
+                return stop
+            before = {steps[each].status for each in stop.after}
+            if status != "waiting" or not before <= {"ended", "skipped"}:
+                continue
+            outputs = self.outputs()
+            outputs.setdefault(values.TRIGGER, outputs[plan.trigger])
+            if "ended" not in before or (stop.node.when and not values.fill(stop.node.when, outputs)):
+                self.set(stop.id, StepResult(status="skipped"))
+                continue
+            try:
+                self.set(stop.id, StepResult(status="running", input=_input(plan, stop, outputs)))
+            except ThreadkeepError as error:
+                self.set(stop.id, StepResult(status="failed", error=run_error(error)))
+                return None
+            return stop
+        return None
+
+    def view(self, *, at_rest: bool) -> WorkflowRun:
+        state, statuses = self.state, {step.status for step in self.steps.values()}
+        status: WorkflowStatus = "ended"
+        if not at_rest:
+            status = "running"
+        elif "failed" in statuses or "asked" in statuses:
+            status = "failed" if "failed" in statuses else "asked"
+        elif statuses & {"waiting", "running"}:  # An answer has just come.
+            status = "running"
+        steps = {
+            node: StepResult(status="skipped") if status == "failed" and step.status == "waiting" else step
+            for node, step in self.steps.items()
+        }
+        outputs = self.outputs()
+        answers = [text for node in state.replying if (text := values.text_of(outputs.get(node)))]
+        asking = [self._runs[node] for node, step in steps.items() if step.status == "asked"]
+        return WorkflowRun(
+            id=state.id,
+            workflow=state.workflow,
+            trigger=state.trigger,
+            session=state.session,
+            status=status,
+            error=next((step.error for step in steps.values() if step.error), None),
+            answer="\n\n".join(answers) or None,
+            question=asking[0].question if asking else None,
+            nodes={node: step.output for node, step in steps.items() if step.output is not None},
+            steps=steps,
+            created_at=made_at(state.id),
+        )
+
+
+def _input(plan: Plan, stop: Stop, outputs: dict[str, Any]) -> Any:
+    node, before = stop.node, [each for each in stop.after if each in outputs]
+    if isinstance(node, FunctionNode):
+        if node.input is not None:
+            return values.fill(node.input, outputs)
+        return outputs[before[0]] if len(before) == 1 else {each: outputs[each] for each in before}
+    assert isinstance(node, AgentNode)
+    if stop.from_channel:
+        return {"message": outputs[plan.trigger]["text"], "key": None}
+    key = None if node.key is None else values.fill_key(node.key, outputs)
+    if node.message is not None:
+        return {"message": values.fill_text(node.message, outputs, "message"), "key": key}
+    return {"message": "\n\n".join(values.text_of(outputs[each]) for each in before), "key": key}
+
+
+def first_state(plan: Plan, output: Any, **fields: Any) -> RunState:
+    steps = {plan.trigger: StepResult(status="ended", output=output)}
+    return RunState(
+        workflow=plan.workflow.name,
+        trigger=plan.trigger,
+        steps=steps | {node: StepResult(status="waiting") for node in plan.stops},
+        replying=[stop.id for stop in plan.stops.values() if stop.replies],
+        **fields,
+    )
+
+
+def turn_request(plan: Plan, stop: Stop, state: RunState, files: Sequence[Attachment], **notice: Any) -> TurnRequest:
+    """The request of an agent node that is running. `notice` is what its turn must record for the workflow run."""
+    node, given, chat = stop.node, state.steps[stop.id].input, state.chat
+    assert isinstance(node, AgentNode)
+    # A key outlasts a chat session in the browser. In a channel the session is what `/new` changes.
+    session = state.session if chat or given["key"] is None else None
+    if chat:
+        notice |= {"place": chat["place"], "reply_to": chat["reply_to"], "quiet": not stop.replies}
+        notice |= {"node": stop.id, "sender": chat["sender"], "key": given["key"]}
+    return TurnRequest(
+        user=state.user,
+        owner=state.owner,
+        key=values.conversation_key(state.workflow, stop.id, given["key"], session),
+        message=given["message"],
+        attachments=files if stop.hears_user else (),
+        agent=node.agent,
+        agents=node.agents or None,
+        model=state.model or node.model,
+        text_may_answer=stop.hears_user,
+        # What one agent says to the next is never taken for a person's consent.
+        arrived=state.arrived if stop.hears_user else _BEFORE_ANY_QUESTION,
+        shared_volume=plan.workflow.shared_volume(node),
+        in_group=bool(chat and not chat["place"]["direct"]),
+        notice=Notice(chat["topic"] if chat else "", state.owner, notice),
+        redelivered=True,
+    )
