@@ -1,7 +1,7 @@
 """The project's models, and which one a conversation is bound to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from threadkeep.core.errors import InvalidInput, ModelError, suggest
 from threadkeep.core.messages import Model
@@ -52,6 +52,6 @@ class Models:
         """The head for the next turn: on the request's model, else the last turn's, else the default."""
         model = self.get(picked) if picked else self.by_name.get(head.model or "", self.default)
         if model is None:
-            return replace(head)
+            return head
         start = head.session_start if head.binding in (None, model.binding) else head.turn + 1
-        return Head(head.turn, head.last_agent, head.asking, model.name, model.binding, start)
+        return Head(head.turn, head.last_agent, head.asking, model.name, model.binding, start, head.redactions)

@@ -96,6 +96,7 @@ class Memory:
     """One conversation as of its latest turn. Only the run that has its claim uses it."""
 
     conversation_id: str
+    redactions: int = 0
     turn: int = 0
     variables: dict[str, str] = field(default_factory=dict)
     variable_bytes: int = 0
@@ -143,10 +144,10 @@ class Memories:
         self._recent: OrderedDict[str, Memory] = OrderedDict()
         self._size = 0
 
-    async def load(self, conversation_id: str, turn: int) -> Memory:
+    async def load(self, conversation_id: str, turn: int, redactions: int = 0) -> Memory:
         memory = self._recent.get(conversation_id)
-        if memory is None or memory.turn > turn:
-            memory = Memory(conversation_id)
+        if memory is None or memory.turn > turn or memory.redactions != redactions:
+            memory = Memory(conversation_id, redactions)
         if memory.turn < turn:
             memory.set_variables(await self._store.conversations.variables_set_after(conversation_id, memory.turn))
             memory.turn = turn

@@ -74,7 +74,7 @@ class Turn:
 
         head = self._head if agent.model and not request.model else parts.models.bind(self._head, request.model)
         run.model = agent.model or (head.model if parts.models.default else None)
-        memory = await parts.memories.load(ticket.conversation_id, head.turn)
+        memory = await parts.memories.load(ticket.conversation_id, head.turn, head.redactions)
         speaker = (request.user.name or request.user.id) if in_group or ticket.from_outside else None
         exchange = Exchange(
             head.turn + 1, agent.name, chosen.requester.id, run.message, "", (), tuple(ticket.attachments), speaker
@@ -102,7 +102,8 @@ class Turn:
         changes.exchange = replace(
             exchange, answer="" if isinstance(outcome, Ask) else outcome, steps=tuple(acting.steps)
         )
-        changes.statements += await self.volumes.changes()
+        is_common = shared_volume is not None or ticket.owner != chosen.requester.id
+        changes.statements += await self.volumes.changes(chosen.requester.id if is_common else None)
         if run.answered and earlier:
             changes.asked_notice = earlier.notice
             changes.statements.append(questions.mark_answered(run.answered))

@@ -29,16 +29,23 @@ _LIVE = 10**17  # Sorts a run that has not finished after every turn.
 
 async def connect(database: str, root: Path, limits: Limits, *, connections: int = 10) -> Driver:
     """Opens a PostgreSQL URL, or a SQLite file given as a path or a `sqlite:///` URL."""
-    if database.startswith(("postgres://", "postgresql://")):
+    if (file := sqlite_file(database, root)) is None:
         from threadkeep.store.postgres import PostgresDriver
 
         return await PostgresDriver.open(database, connections=connections, stall_seconds=max(limits.lease_seconds, 2))
     from threadkeep.store.sqlite import SqliteDriver
 
+    return SqliteDriver(file)
+
+
+def sqlite_file(database: str, root: Path) -> Path | None:
+    """None when the database is PostgreSQL."""
+    if database.startswith(("postgres://", "postgresql://")):
+        return None
     path = database.removeprefix("sqlite:///") or f"{STATE_FOLDER}/threadkeep.db"
     if "://" in path or path == ":memory:":
         raise ProjectError("`database` must be a postgresql:// URL or the path of a SQLite file.")
-    return SqliteDriver(root / Path(path).expanduser())
+    return root / Path(path).expanduser()
 
 
 def migrations() -> dict[int, str]:

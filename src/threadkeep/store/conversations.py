@@ -11,7 +11,7 @@ from threadkeep.core.text import digest, from_millis, is_id
 from threadkeep.store import paging
 from threadkeep.store.driver import Driver, Row, Statement
 
-HEAD_COLUMNS = "head, last_agent, asking, model, binding, session_start"
+HEAD_COLUMNS = "head, last_agent, asking, model, binding, session_start, redactions"
 _SUMMARY = "SELECT id, title, head, last_agent, model, updated FROM conversations"
 _SHARED = "name NOT LIKE '%/%'"
 
@@ -26,6 +26,7 @@ class Head:
     model: str | None = None
     binding: str | None = None
     session_start: int = 0
+    redactions: int = 0
 
 
 def no_conversation() -> NotFound:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 CHUNK_BYTES = MB
 BATCH_ROWS = 256
 # A checkout or a download that has read the manifest can still read the blobs after another turn replaced them.
-_GRACE_MILLIS = 5 * 60 * 1000
+GRACE_MILLIS = 5 * 60 * 1000
 _ENTRY = "path, blob_id, digest, size, executable, modified"
 
 
@@ -140,6 +140,11 @@ async def erased(db: Driver, conversation_ids: Sequence[str]) -> set[str]:
     return gone
 
 
+async def purged(db: Driver) -> dict[str, int]:
+    """By volume: the version at which files were last erased from it."""
+    return dict(map(tuple, await db.scan("SELECT id, purged FROM volumes WHERE purged > 0")))
+
+
 async def drop_expired(db: Driver) -> None:
     """In short transactions, since SQLite has one writer and a blob may be large."""
     while rows := await db.scan("SELECT id FROM blobs WHERE expires < (SELECT NOW) ORDER BY expires LIMIT 64"):
@@ -170,7 +175,7 @@ def _expire(blobs: Sequence[str], millis: int) -> Iterator[Statement]:
 
 def stage(volume: Volume, chunks: Sequence[Chunk], limits: Limits) -> list[Statement]:
     """Stores chunks ahead of the commit. They expire if it never comes."""
-    millis = round(max(limits.turn_seconds, limits.harness_turn_seconds) * 1000) + _GRACE_MILLIS
+    millis = round(max(limits.turn_seconds, limits.harness_turn_seconds) * 1000) + GRACE_MILLIS
     return [
         *([conversations.lock(volume.conversation_id)] if volume.conversation_id else []),
         _create(volume),
@@ -220,7 +225,7 @@ def commit(
     numbered = """UPDATE volume_files SET version = (SELECT version FROM volumes WHERE id = $1)
                   WHERE volume_id = $1 AND version = 0"""
     statements.append(Statement(numbered, (volume.id,)))
-    statements += _expire(sorted({entry.blob for entry in replaced if entry.blob} - blobs), _GRACE_MILLIS)
+    statements += _expire(sorted({entry.blob for entry in replaced if entry.blob} - blobs), GRACE_MILLIS)
     if volume.conversation_id is None:
         statements.append(_no_file_is_a_folder(volume, base))
         # Each turn has checked its own copy. Only what others added meanwhile can take the sum past a limit.
@@ -232,6 +237,19 @@ def commit(
         if len(written) > len(replaced):
             args = (volume.id, base.version, limits.volume_files)
             statements.append(Statement(fits.format("count(*)"), args, partial(too_many_files, limits)))
+    return statements
+
+
+def credit(volume: Volume, changed: Mapping[str, Entry | None], author: str) -> list[Statement]:
+    """Notes who wrote the files of the commit before it. Those may be files that it deleted, under new names."""
+    note = """INSERT INTO file_authors (volume_id, path, author)
+              SELECT volume_id, path, author FROM volume_files, ({}) AS writers
+              WHERE volume_id = $1 AND version = (SELECT version FROM volumes WHERE id = $1) ON CONFLICT DO NOTHING"""
+    statements = [Statement(note.format("SELECT CAST($2 AS TEXT) AS author"), (volume.id, author))]
+    for paths in _batches([path.encode() for path, entry in changed.items() if entry is None]):
+        gone = f"FROM file_authors WHERE volume_id = $1 AND path IN ({_marks(len(paths), 2)})"
+        for sql in (note.format(f"SELECT DISTINCT author {gone}"), f"DELETE {gone}"):
+            statements.append(Statement(sql, (volume.id, *paths)))
     return statements
 
 

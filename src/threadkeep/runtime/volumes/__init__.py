@@ -48,6 +48,7 @@ class Volumes:
         await self.in_thread(self.cache.drop_abandoned)
         for conversation_id in await volumes.erased(self.store.db, self.cache.conversations()):
             await self.forget(conversation_id)
+        await self.in_thread(self.cache.drop_before, await volumes.purged(self.store.db))
         await volumes.drop_expired(self.store.db)
 
     async def aclose(self) -> None:
@@ -107,15 +108,16 @@ class TurnVolumes:
                 self._used.add(volume)
             return self._copies[volume].root
 
-    async def changes(self) -> list[Statement]:
-        """For the turn's commit, after the conversation's row is locked."""
+    async def changes(self, author: str | None = None) -> list[Statement]:
+        """For the turn's commit, after the conversation's row is locked. An `author` is noted for later erasure."""
         self._finished = True
-        return await self._owner.in_thread(self._collect) if self._used or self._working.locked() else []
+        return await self._owner.in_thread(self._collect, author) if self._used or self._working.locked() else []
 
-    def _collect(self) -> list[Statement]:
+    def _collect(self, author: str | None) -> list[Statement]:
         with self._working, _disk_errors():
             used = [copy for volume, copy in self._copies.items() if volume in self._used]
-            return [statement for copy in used for statement in copy.collect(self._line)]
+            collected = [copy.collect(self._line, author if copy.volume == self._volume else None) for copy in used]
+            return [statement for each in collected for statement in each]
 
     async def close(self, committed: bool) -> None:
         self._finished = self._line.cut = True

@@ -87,6 +87,15 @@ class Cache:
             for root in _children(folder, conversation_id):
                 remove(root)
 
+    def drop_before(self, versions: dict[str, int]) -> None:
+        """Removes the idle copies that are older than their volume's version here."""
+        with self._guard:
+            old = [copy for copy in self._idle if copy.manifest.version < versions.get(copy.volume.id, 0)]
+            for copy in old:
+                del self._idle[copy]
+        for copy in old:
+            remove(copy.root)
+
     def is_full(self) -> bool:
         with self._guard:
             return bool(self._surplus())

@@ -110,7 +110,7 @@ class WorkingCopy:
                     os.utime(file.fileno(), ns=(entry.modified * 10**6,) * 2)
                     self._stamps[path] = tree.stamp_of(os.fstat(file.fileno()))
 
-    def collect(self, line: Line) -> list[Statement]:
+    def collect(self, line: Line, author: str | None = None) -> list[Statement]:
         """The statements that commit what was changed. From here on the copy is right only if they do commit."""
         base, found = self.manifest, self._survey()
         changed: dict[str, Entry | None] = dict.fromkeys(base.entries.keys() - found.keys())
@@ -134,7 +134,8 @@ class WorkingCopy:
         entries = {path: entry for path, entry in (base.entries | changed).items() if entry}
         # If another turn commits too, the version will be higher than this, and the manifest is read afresh.
         self.manifest = Manifest(base.version + 1, entries)
-        return volumes.commit(self.volume, base, changed, self._take_chunks(), self._limits)
+        statements = volumes.commit(self.volume, base, changed, self._take_chunks(), self._limits)
+        return statements + (volumes.credit(self.volume, changed, author) if author else [])
 
     def _survey(self) -> dict[str, Stamp]:
         """Refuses before any file is read. A volume that is past a lowered limit may stay so, and shrink."""
