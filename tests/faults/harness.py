@@ -1,0 +1,97 @@
+"""Servers under load and under faults, in an order that a seed decides. `make faults` runs it at length."""
+
+import argparse
+import asyncio
+import random
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.faults.load import AGENT, WITHOUT_FENCE, Load
+from tests.faults.machines import Postgres, filled, small_disk
+from tests.support.projects import ProjectFolder
+from tests.support.servers import ServerProcess
+from tests.support.waiting import until
+
+LEASE_SECONDS = 2
+
+
+class Faults:
+    def __init__(self, servers, postgres, disk, seed):
+        self.servers, self.postgres, self.disk, self.random = servers, postgres, disk, random.Random(seed)
+
+    def kill(self):
+        (server := self.random.choice(self.servers)).kill()
+        server.start()
+
+    def freeze(self):
+        (process := self.random.choice(self.servers).process).send_signal(signal.SIGSTOP)
+        time.sleep(LEASE_SECONDS * 2.5)
+        process.send_signal(signal.SIGCONT)
+
+    def rolling_restart(self):
+        for server in self.servers:
+            server.process.terminate()
+            server.process.wait(60)
+            server.start()
+
+    def restart_postgres(self):
+        self.postgres.restart("fast")
+
+    def crash_postgres(self):
+        self.postgres.restart("immediate")
+
+    def fill_disk(self):
+        with filled(self.disk):
+            time.sleep(LEASE_SECONDS * 2)
+
+
+KINDS = {
+    "postgres": ["kill", "freeze", "rolling_restart", "restart_postgres", "crash_postgres"],
+    "sqlite": ["kill", "fill_disk", "rolling_restart"],
+}
+
+
+async def run(folder, database, *, seed=0, servers=3, conversations=200, turns=20_000, kinds=None, fence=True):
+    """Returns what is wrong with the store afterwards, and counts of the faults and of what clients were told."""
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres()) if database == "postgres" else None
+        disk = None if postgres else stack.enter_context(small_disk(folder / "disk", 16 + turns // 100))
+        project = ProjectFolder(folder / "project", postgres.url if postgres else str(disk / "store.db"))
+        project.agents(AGENT).configure(limits={"lease_seconds": LEASE_SECONDS, "running_turns": conversations * 2})
+        async with project.load(mode="command") as app:
+            await app.users.add("ann")
+            token = await app.users.issue_token("ann")
+        if not fence:
+            project.file("desk/agents/without_fence.py", WITHOUT_FENCE)
+        processes = [stack.enter_context(ServerProcess(project.root)) for _ in range(servers)]
+        (project.root / "desk/agents/without_fence.py").unlink(missing_ok=True)
+
+        faults, done = Faults(processes, postgres, disk, seed), Counter()
+        load = Load([each.url for each in processes], token, seed, conversations, turns)
+        loading = asyncio.create_task(load.run())
+        kinds = kinds or KINDS[database]
+        while not loading.done() and (not done or load.outcomes["ended"] < turns):
+            for kind in faults.random.sample(kinds, len(kinds)):
+                goal = load.outcomes["ended"] + conversations
+                await until(lambda goal=goal: loading.done() or load.outcomes["ended"] >= goal, 120)
+                await asyncio.to_thread(getattr(faults, kind))
+                done[kind] += 1
+        load.may_finish = True
+        await loading
+        return await load.problems(project), done, load.outcomes
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m tests.faults.harness")
+    parser.add_argument("database", choices=KINDS)
+    for name, default in (("seed", 0), ("servers", 3), ("conversations", 200), ("turns", 20_000)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    with tempfile.TemporaryDirectory() as path:
+        problems, done, outcomes = asyncio.run(run(Path(path), **vars(parser.parse_args())))
+    print(f"Faults: {dict(done)}\nOutcomes: {dict(outcomes)}", *problems or ["Nothing is wrong."], sep="\n")
+    sys.exit(bool(problems))

@@ -1,0 +1,115 @@
+"""Clients that add 1 to counters and retry until they know what happened, and the check of what was stored."""
+
+import asyncio
+import random
+from collections import Counter, defaultdict
+
+import aiohttp
+
+from tests.support.chats import Chat
+
+WRITERS = 2
+AGENT = """
+import random
+
+@agent(sets=["n", "customer"])
+async def count(run):
+    "Add one."
+    note(run.id)
+    n, luck = run.conv.n, random.Random(run.message)
+    run.conv.customer = run.message
+    await asyncio.sleep(luck.choice([0, 0.01, 0.2]))
+    run.conv.n = n + 1
+    if luck.random() < 0.03 and run.message != "last":
+        raise Failure("As planned.")
+    return str(n + 1)
+"""
+WITHOUT_FENCE = """
+from threadkeep.runtime import finishing, upkeep
+
+transact = finishing.transact_until_known
+finishing.transact_until_known = lambda db, statements, **options: transact(
+    db, [each._replace(sql=each.sql.replace("AND head + 1 = $2", ""), unless=None) for each in statements], **options
+)
+upkeep.Upkeep._stop_lost = lambda self, run_ids: None
+"""
+
+
+class Load:
+    def __init__(self, urls, token, seed, conversations, turns):
+        self.urls, self.token, self.random = urls, token, random.Random(seed)
+        self.conversations, self.turns = conversations, turns
+        self.acknowledged = defaultdict(list)
+        """By conversation: the runs that a server said had ended, in the order in which it said so."""
+        self.outcomes = Counter()
+        self.may_finish = False
+
+    async def run(self):
+        """Goes on past its number of turns until `may_finish` is set."""
+        options = {"connector": aiohttp.TCPConnector(limit=0), "timeout": aiohttp.ClientTimeout(total=30)}
+        async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {self.token}"}, **options) as self.http:
+            await asyncio.gather(*map(self._converse, range(self.conversations)))
+
+    async def _converse(self, number):
+        async def write(writer):
+            count = 0
+            while self.outcomes["ended"] < self.turns or not self.may_finish:
+                await self._send(id, f"{number}.{writer}.{(count := count + 1)}")
+
+        id = None
+        for attempt in range(1000):
+            if id := await self._send(None, f"{number}.first.{attempt}"):
+                break
+        await asyncio.gather(*map(write, range(WRITERS)))
+
+    async def _send(self, id, message):
+        body = {"agent": "count", "message": message, "conversation_id": id}
+        for _ in range(2000):
+            try:
+                url = f"{self.random.choice(self.urls)}/v1/execAgent"
+                async with self.http.post(url, json=body, headers={"Idempotency-Key": message}) as response:
+                    run = await response.json()
+                if response.status == 200:
+                    self.outcomes[run["error"]["code"] if run["error"] else run["status"]] += 1
+                    if run["status"] != "ended":
+                        return None
+                    self.acknowledged[run["conversation_id"]].append(run)
+                    return run["conversation_id"]
+                assert response.status == 503, run
+            except (aiohttp.ClientError, TimeoutError):
+                pass
+            self.outcomes["retried"] += 1
+            await asyncio.sleep(0.2)
+        raise AssertionError(f"No server ever answered {message}.")
+
+    async def problems(self, project):
+        found = [f"run {id} ran {times} times" for id, times in Counter(project.notes).items() if times > 1]
+        async with project.load() as app:
+            for id, runs in self.acknowledged.items():
+                chat, turns, page = Chat(app, id=id), [], None
+                while page is None or page.next:
+                    page = await app.list_turns(id, user="ann", cursor=page and page.next, limit=1000)
+                    turns += page.turns
+                told = sorted((run["turn"], run["id"], run["message"], run["answer"]) for run in runs)
+                writers = {run["message"].split(".")[1] for run in runs}
+                checks = {
+                    "the turns are not exactly those acknowledged": told
+                    == [(turn.number, turn.run_id, turn.message, turn.answer) for turn in turns],
+                    "a turn did not build on the one before": [turn.answer for turn in turns]
+                    == [str(number + 1) for number in range(len(turns))],
+                    "a writer's turns are out of order": all(
+                        _rises([run["turn"] for run in runs if run["message"].split(".")[1] == writer])
+                        for writer in writers
+                    ),
+                    "the variables are not the last turn's": (await chat.state()).conv
+                    == {"n": len(turns), "customer": turns[-1].message},
+                    "it is stuck": (await asyncio.wait_for(chat.exec("count", "last"), 60)).status == "ended",
+                }
+                found += [f"conversation {id}: {problem}" for problem, holds in checks.items() if not holds]
+            if await app.parts.store.db.fetch("SELECT 1 FROM queue"):
+                found.append("runs are left in the queue")
+        return found
+
+
+def _rises(numbers):
+    return numbers == sorted(set(numbers))
