@@ -9,6 +9,7 @@ from urllib.parse import quote
 import orjson
 
 from threadkeep.clients.transport import Transport
+from threadkeep.core.data import Erased
 from threadkeep.core.doors import Order, TurnOptions
 from threadkeep.core.errors import Conflict, InvalidInput, NotFound
 from threadkeep.core.files import FilePage, path_fault
@@ -28,7 +29,8 @@ from threadkeep.core.records import (
     SearchResult,
     TurnPage,
 )
-from threadkeep.core.text import is_id
+from threadkeep.core.text import is_id, storable
+from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 
 R = TypeVar("R", bound=Record)
 
@@ -38,6 +40,12 @@ def _path(kind: str, value: str) -> str:
     if not is_id(value):
         raise NotFound(f"There is no {kind} with this id.", code=f"unknown_{kind}")
     return f"/v1/{kind}s/{value}"
+
+
+def _workflow_path(name: str) -> str:
+    if not name.replace("-", "_").replace("_", "a").isalnum():
+        raise NotFound(f"There is no workflow named {name[:100]!r}.", code="unknown_workflow")
+    return f"/v1/workflows/{quote(name)}"
 
 
 def _file_path(path: str) -> str:
@@ -180,3 +188,51 @@ class Client:
 
     async def get_shared_file(self, volume: str, path: str) -> bytes:
         return await self._http.request("GET", f"/v1/volumes/files/{_file_path(path)}", query={"volume": volume})
+
+    async def list_workflows(self) -> list[WorkflowInfo]:
+        return [WorkflowInfo.model_validate(each) for each in await self._list("workflows")]
+
+    async def run_workflow(
+        self,
+        name: str,
+        input: Any = None,
+        *,
+        trigger: str | None = None,
+        session: str | None = None,
+        attachments: Sequence[Attachment] = (),
+        idempotency_key: str | None = None,
+        wait: bool = True,
+    ) -> WorkflowRun:
+        refuse_inside_a_run()
+        body = {"input": input, "trigger": trigger, "session": session, "attachments": attachments, "wait": wait}
+        key = uuid.uuid4().hex if idempotency_key is None else idempotency_key
+        reply = await self._http.request("POST", f"{_workflow_path(name)}/run", body=body, key=key)
+        return WorkflowRun.model_validate_json(reply)
+
+    async def get_workflow_run(self, run_id: str, *, wait: bool = False) -> WorkflowRun:
+        if not is_id(run_id):
+            raise NotFound("There is no workflow run with this id.", code="unknown_workflow_run")
+        return await self._get(WorkflowRun, f"/v1/workflow-runs/{run_id}", wait=int(wait))
+
+    async def list_workflow_runs(self, name: str, *, cursor: str | None = None, limit: int = 20) -> WorkflowRunPage:
+        return await self._get(WorkflowRunPage, f"{_workflow_path(name)}/runs", cursor=cursor, limit=limit)
+
+    async def get_keyed_conversation(
+        self, workflow: str, key: str | None = None, *, node: str | None = None, session: str | None = None
+    ) -> Conversation:
+        path = f"{_workflow_path(workflow)}/conversation"
+        return await self._get(Conversation, path, key=key, node=node, session=session)
+
+    async def export_conversation(self, conversation_id: str) -> dict[str, Any]:
+        return dict(orjson.loads(await self._http.request("GET", f"{_path('conversation', conversation_id)}/export")))
+
+    async def export_user(self) -> dict[str, Any]:
+        return dict(orjson.loads(await self._http.request("GET", "/v1/me/export")))
+
+    async def erase_conversation(self, conversation_id: str) -> None:
+        await self._http.request("DELETE", _path("conversation", conversation_id))
+
+    async def erase_user(self, user_id: str) -> Erased:
+        """Yourself, or anyone if you have the role `operator`."""
+        path = f"/v1/users/{quote(storable(user_id), safe='').replace('.', '%2E')}"
+        return Erased.model_validate_json(await self._http.request("DELETE", path))

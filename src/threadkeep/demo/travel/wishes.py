@@ -18,10 +18,8 @@ _WEEKDAYS = [name.lower() for name in calendar.day_name]
 _MONTHS = {name.lower(): at for names in (calendar.month_name, calendar.month_abbr) for at, name in enumerate(names)}
 _MONTH = "|".join(filter(None, _MONTHS))
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7}
-_PLACE = re.compile(
-    r"\b(?:(?:flights?|fly|plane|ticket|trip|go|me) to|(?:hotels?|room|stay|nights?) in) "
-    rf"(?!(?:the|that|this|a|my|there|town|{_MONTH})\b)([^\W\d]+)"
-)
+_BEFORE_A_PLACE = r"(?:flights?|fly|plane|ticket|trip) to|(?:hotels?|room|stay|nights?) in"
+_NOT_PLACES = {*_WEEKDAYS, *_MONTHS, *_NUMBERS, "today", "tomorrow", "next", "another", "the", "this", "that", "my"}
 
 
 class Wishes(BaseModel):
@@ -41,7 +39,8 @@ def apply(wishes: Wishes, conv: Shared) -> Trip | None:
     if city is None or city not in CITIES:
         return None
     trip = conv.turn_to(city)
-    trip.day = wishes.day or trip.day
+    if not trip.bookings:  # After that, only a booking moves the trip.
+        trip.day = wishes.day or trip.day
     trip.nights = wishes.nights or trip.nights
     return trip
 
@@ -54,8 +53,8 @@ def _city(text: str) -> str | None:
     for city in CITIES:
         if re.search(rf"(?<!from )(?<!not )(?<!instead of )\b{re.escape(city.lower())}\b", text):
             return city
-    place = _PLACE.search(text)
-    return place[1].title() if place else None
+    place = re.search(rf"\b(?:{_BEFORE_A_PLACE}) ([^\W\d]+)", text)
+    return place[1].title() if place and place[1] not in _NOT_PLACES else None
 
 
 def _day(text: str, today: date) -> date | None:

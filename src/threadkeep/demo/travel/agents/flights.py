@@ -16,6 +16,7 @@ from ..wishes import Wishes, spoken
         "I need to fly to Rome tomorrow",
         "which flights go to Madrid?",
         "get me a plane ticket",
+        "I have to get to Amsterdam on Thursday",
         "and a flight there",
         "move my flight to Tuesday",
     ],
@@ -34,15 +35,16 @@ def next_step(run: Run[Shared], wanted: Wishes) -> Outcome:
     if trip.flight and (trip.flight.claim or wanted.day in (None, trip.flight.day)):
         change = "It is expensed, so it cannot be changed." if trip.flight.claim else "To change it, name another day."
         return f"You are booked on {trip.flight}. {change}"
-    if trip.day is None or trip.day < date.today():
-        sorry = f"{spoken(trip.day)} has passed. " if trip.day else ""
+    day = wanted.day or trip.day
+    if day is None or day < date.today():
+        sorry = f"{spoken(day)} has passed. " if day else ""
         return run.ask(f"{sorry}Which day do you fly to {trip.city}?", then=take_day(trip.city))
     offers = {
         f"{flight.number}, {flight.leaves} to {flight.lands}, €{flight.euros}": flight
-        for flight in agency.flights_to(trip.city, trip.day)
+        for flight in agency.flights_to(trip.city, day)
     }
-    question = f"Which flight from {agency.HOME} to {trip.city} on {spoken(trip.day)}?"
-    return run.ask(question, choices=offers, then=take_flight(trip.day))
+    question = f"Which flight from {agency.HOME} to {trip.city} on {spoken(day)}?"
+    return run.ask(question, choices=offers, then=take_flight(day))
 
 
 @flights.resume

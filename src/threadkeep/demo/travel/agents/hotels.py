@@ -10,6 +10,8 @@ from ..agency import Hotel
 from ..names import Booking, Shared
 from ..wishes import MOST_NIGHTS, Wishes, spoken
 
+Nights = Annotated[int, Field(ge=1, le=MOST_NIGHTS)]
+
 
 @agent(
     examples=[
@@ -17,6 +19,7 @@ from ..wishes import MOST_NIGHTS, Wishes, spoken
         "I need somewhere to stay",
         "find me a room in Rome",
         "I also need a hotel",
+        "and a room as well",
         "which hotels are there in Berlin?",
         "stay three nights instead",
     ],
@@ -34,17 +37,18 @@ def next_step(run: Run[Shared], wanted: Wishes) -> Outcome:
     if trip.hotel and (trip.hotel.claim or not (wanted.day or wanted.nights)):
         change = "It is expensed, so it cannot be changed." if trip.hotel.claim else "To change it, name other dates."
         return f"You are staying at {trip.hotel}. {change}"
-    if trip.day is None or trip.day < date.today():
-        sorry = f"{spoken(trip.day)} has passed. " if trip.day else ""
+    day = wanted.day or (trip.hotel.day if trip.hotel else trip.day)
+    if day is None or day < date.today():
+        sorry = f"{spoken(day)} has passed. " if day else ""
         return run.ask(f"{sorry}Which day do you arrive in {trip.city}?", then=take_day(trip.city))
     if trip.nights is None or trip.nights > MOST_NIGHTS:
         sorry = f"We book up to {MOST_NIGHTS} nights. " if trip.nights else ""
-        question = f"{sorry}How many nights in {trip.city}, from {spoken(trip.day)}?"
-        return run.ask(question, then=take_nights(trip.city))
+        question = f"{sorry}How many nights in {trip.city}, from {spoken(day)}?"
+        return run.ask(question, then=take_nights(trip.city, day))
     offers = {f"{each.name}, {each.area}, €{each.euros * trip.nights}": each for each in agency.hotels_in(trip.city)}
     instead = f", in place of {trip.hotel.description}" if trip.hotel else ""
-    question = f"Which hotel shall I book for {stay(trip.day, trip.nights)}{instead}?"
-    return run.ask(question, choices=offers, then=book(trip.day, trip.nights))
+    question = f"Which hotel shall I book for {stay(day, trip.nights)}{instead}?"
+    return run.ask(question, choices=offers, then=book(day, trip.nights))
 
 
 @hotels.resume
@@ -58,8 +62,8 @@ async def take_day(run: Run[Shared], answer: date, city: str) -> Outcome:
 
 
 @hotels.resume
-async def take_nights(run: Run[Shared], answer: Annotated[int, Field(ge=1, le=MOST_NIGHTS)], city: str) -> Outcome:
-    return next_step(run, Wishes(city=city, nights=answer))
+async def take_nights(run: Run[Shared], answer: Nights, city: str, day: date) -> Outcome:
+    return next_step(run, Wishes(city=city, day=day, nights=answer))
 
 
 @hotels.resume

@@ -12,6 +12,8 @@ from ..wishes import spoken
         "what have I booked so far?",
         "show me my itinerary",
         "how much does it all cost?",
+        "what is the total so far?",
+        "what did I book?",
         "what are my travel plans?",
     ]
 )
