@@ -39,15 +39,19 @@ class _Parser(MarkdownIt):
 
 
 @cache
-def _parser() -> MarkdownIt:
-    parser = _Parser("gfm-like", {"html": False})
+def _parser(*, tables: bool) -> MarkdownIt:
+    # A reference repeats its address at each use, so a short text could make a huge tree. It shows as a plain link.
+    parser = _Parser("gfm-like", {"html": False}).disable(["reference"] if tables else ["reference", "table"])
     assert parser.linkify is not None
     parser.linkify.set({"fuzzy_link": False})  # Or `notes.md` would be a link to Moldova.
     return parser
 
 
 def tree_of(text: str) -> list[Node]:
-    return _nodes(_parser().parse(text))
+    # Short rows are padded to the heading's width, which could likewise make far more cells than were written.
+    blocks = (block.splitlines() for block in text.split("\n\n"))
+    most_cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks if lines)
+    return _nodes(_parser(tables=most_cells <= len(text)).parse(text))
 
 
 def _nodes(tokens: Sequence[Token]) -> list[Node]:
@@ -68,7 +72,7 @@ def _nodes(tokens: Sequence[Token]) -> list[Node]:
 
 
 def _attributes(token: Token) -> dict[str, Any]:
-    kept = {name: token.attrs[name] for name in ("href", "start") if name in token.attrs}
+    kept = {name: token.attrs[name] for name in ("href", "start") if token.attrs.get(name, "") != ""}
     style = str(token.attrs.get("style", ""))
     return kept | ({"align": style.removeprefix("text-align:")} if style else {})
 
@@ -86,7 +90,8 @@ def _leaf(token: Token) -> list[Node]:
             return [["br", {}]]
         case "hr":
             return [["hr", {}]]
-        case "image":  # Loading it would tell its host who read the answer, and whatever the address spells out.
+        case "image" if token.attrs["src"]:
+            # Loading it would tell its host who read the answer, and whatever the address spells out.
             return [["a", {"href": token.attrs["src"]}, f"Image: {token.content or token.attrs['src']}"]]
     return [token.content] if token.content else []
 

@@ -20,7 +20,8 @@ export function field(schema, title, required = true) {
   if (help) control.setAttribute("aria-describedby", noteId);
   const caption = h("label", { for: id }, title, !required && h("span.quiet", {}, " (optional)"));
   const element = h("div.field", {}, caption, control, help && h("small", { id: noteId }, help));
-  return { element, read: () => (control.value === "" && !(required && schema.type === "array") ? undefined : read()) };
+  const mayBeEmptyList = schema.type === "array" && (required || schema.default);
+  return { element, read: () => (control.value === "" && !mayBeEmptyList ? undefined : read()) };
 }
 
 function controlFor(schema, required) {
@@ -56,27 +57,26 @@ export const shown = (value) => (value === true ? "Yes" : value === false ? "No"
 function checkbox(schema, title) {
   const box = h("input", { type: "checkbox", checked: schema.default === true });
   const help = schema.description && h("small", {}, schema.description);
-  return { element: h("div.field.wide", {}, h("label.check", {}, box, title), help), read: () => box.checked };
+  return { element: h("div.field", {}, h("label.check", {}, box, title), help), read: () => box.checked };
 }
 
 function several(schema, title) {
   const choices = schema.items.enum;
   const boxes = choices.map((each) => h("input", { type: "checkbox", checked: schema.default?.includes(each) }));
   const labels = boxes.map((box, at) => h("label.check", {}, box, shown(choices[at])));
-  return { element: h("fieldset.field.wide", {}, h("legend", {}, title), labels), read: () => choices.filter((_, at) => boxes[at].checked) };
+  return { element: h("fieldset.field", {}, h("legend", {}, title), labels), read: () => choices.filter((_, at) => boxes[at].checked) };
 }
 
-/** A part that is optional as a whole cannot insist on its fields. */
+/** A part that is optional as a whole cannot insist on its fields, and is left out while it is as it was drawn. */
 function group(schema, title, required) {
   const fields = Object.entries(schema.properties).map(([name, each]) => {
     const isGenerated = each.properties || each.enum || each.title?.toLowerCase() === labelOf(name).toLowerCase();
     const needed = required && (schema.required ?? []).includes(name);
-    return [name, field(each, isGenerated ? labelOf(name) : (each.title ?? labelOf(name)), needed)];
+    return [name, field({ ...each, default: schema.default?.[name] ?? each.default }, (!isGenerated && each.title) || labelOf(name), needed)];
   });
-  const read = () => {
-    const given = fields.map(([name, each]) => [name, each.read()]).filter(([, value]) => value !== undefined);
-    return required || given.some(([, value]) => value) ? Object.fromEntries(given) : undefined;
-  };
+  const values = () => Object.fromEntries(fields.map(([name, each]) => [name, each.read()]));
+  const untouched = !required && !schema.default && JSON.stringify(values());
+  const read = () => (JSON.stringify(values()) === untouched ? undefined : values());
   const body = h("div.fields", {}, fields.map(([, each]) => each.element));
-  return { element: h("fieldset.wide", {}, h("legend", {}, title), body), read };
+  return { element: h("fieldset.wide.part", {}, h("legend", {}, title, !required && h("span.quiet", {}, " (optional)")), body), read };
 }

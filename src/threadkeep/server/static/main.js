@@ -70,7 +70,14 @@ async function begin() {
   if (fault) shell.warn(`${fault.message} You are still signed in as ${session.user.name || session.user.id}.`);
   addEventListener("hashchange", () => signInCode() || show(shell, session));
   news.addEventListener("signed-out", () => location.reload(), { once: true });
+  document.addEventListener("visibilitychange", () => document.hidden || stillSignedIn(session.user));
   await show(shell, session);
+}
+
+/** Tabs share one cookie, so a sign-in in another tab changes whom this one speaks for. */
+async function stillSignedIn(user) {
+  const now = await get("start").catch(() => ({ user }));
+  if (now.user?.id !== user.id) location.reload();
 }
 
 begin().catch((error) => fill(root, h("main.sign-in", {}, h("div.card", {}, h("h1", {}, "Threadkeep"), problem(error)))));

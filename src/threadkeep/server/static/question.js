@@ -42,6 +42,6 @@ export function answerForm(question, user, { answer, dismissed }) {
     event.preventDefault();
     give(() => input.read());
   });
-  const dismiss = button(".button.plain", cancel, isFor(question, user) ? "Dismiss" : "Withdraw");
+  const dismiss = button(".button.plain", cancel, "Cancel question");
   return fill(form, h("fieldset.controls", {}, input?.element, faults, h("div.row", {}, actions, dismiss)));
 }

@@ -101,7 +101,7 @@ export class Shell {
     try {
       const [{ questions, next }] = await Promise.all([get("v1/questions", { limit: 20 }), this.#conversations.refresh()]);
       this.#waiting.hidden = !questions.length;
-      fill(this.#waiting, `${questions.length}${next ? "+" : ""}`, h("span.unseen", {}, " waiting"));
+      fill(this.#waiting, questions.length > 0 && [`${questions.length}${next ? "+" : ""}`, h("span.unseen", {}, " waiting")]);
     } catch {
       // What is shown stays until the next try, and the page itself reports a server that is away.
     }

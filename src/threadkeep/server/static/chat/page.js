@@ -94,8 +94,8 @@ class Chat {
     return this.#start(url`v1/questions/${question.id}/answer`, { answer });
   }
 
-  /** Sends a run's request again, to `agent` if one is named. */
-  async repeat(run, agent = run.routed_by === "named" ? run.agent : null) {
+  /** Sends a run's request again, to `agent` if one is named. A run that was never routed has an agent only by name. */
+  async repeat(run, agent = (run.routed_by ?? "named") === "named" && !run.answered ? run.agent : null) {
     try {
       const attachments = await attachmentsOf(run);
       if (run.answered && !agent) await this.#start(url`v1/questions/${run.answered}/answer`, { answer: run.message, attachments });

@@ -4,6 +4,7 @@ import { get, url } from "../api.js";
 import { button, facts, fill, h, iconButton, json, problem } from "../dom.js";
 import { cost, duration } from "../format.js";
 import { fileLabel } from "./attachments.js";
+import { changes } from "./changes.js";
 
 export class Panel {
   #body = h("div.panel-body", { tabindex: 0 });
@@ -70,7 +71,7 @@ function runFacts(run) {
       ["Status", run.error ? `${run.status} (${run.error.code})` : run.status],
       ["Model", run.model],
       ["Time", run.duration_ms !== null && duration(run.duration_ms)],
-      ["Tokens", cached_tokens ? `${tokens}, ${cached_tokens.toLocaleString()} cached` : tokens],
+      ["Tokens", input_tokens + output_tokens > 0 && (cached_tokens ? `${tokens}, ${cached_tokens.toLocaleString()} cached` : tokens)],
       ["Cost", amount !== null && cost(amount)],
       ["Run", h("code", {}, run.id)],
     ])),
@@ -82,15 +83,14 @@ async function variables(id, run, conversation) {
   const stateAt = (turn) => get(url`v1/conversations/${id}/turns/${turn}/state`);
   const { conv, changed } = run.turn ? await stateAt(run.turn) : { conv: conversation.conv, changed: [] };
   const before = changed.length ? (await stateAt(run.turn - 1)).conv : {};
-  const entry = (name) => {
-    const [isChanged, was, is] = [changed.includes(name), Object.hasOwn(before, name), Object.hasOwn(conv, name)];
-    return h("details.entry", { open: isChanged },
-      h("summary", {}, h("code", {}, `conv.${name}`), isChanged && h("span.tag.good", {}, was ? "changed" : "set")),
-      is ? json(conv[name]) : none("Not set."),
-      isChanged && was && [h("small", {}, "Before this turn"), json(before[name])]);
-  };
-  const names = [...new Set([...changed, ...Object.keys(conv)])];
-  return section(run.turn ? "Variables after this turn" : "Variables now", names.length ? names.map(entry) : none("None is set."));
+  const own = (values, name) => (Object.hasOwn(values, name) ? values[name] : undefined);
+  const entry = ([name, value]) =>
+    h("details.entry", {}, h("summary", {}, h("code", {}, `conv.${name}`), changed.includes(name) && h("span.tag.good", {}, "changed")), json(value));
+  const entries = Object.entries(conv).map(entry);
+  return [
+    section("What it changed", changed.length ? changed.map((name) => changes(own(before, name), own(conv, name), name)) : none("No variable.")),
+    section(run.turn ? "Variables after it" : "Variables now", entries.length ? entries : none("None is set.")),
+  ];
 }
 
 async function files(id) {

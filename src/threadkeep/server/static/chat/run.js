@@ -7,13 +7,15 @@ import { Markdown } from "../markdown.js";
 import { answerForm } from "../question.js";
 import { attachmentLinks } from "./attachments.js";
 
-export const ROUTES = {
+const ROUTES = {
   search: ["Best match", "Search compared your message with every agent's description and examples."],
   follow_up: ["Follow-up", "No new request was found in your message, so the agent that answered last went on."],
   named: ["Asked by name", "This agent was asked by name, without a search."],
-  answer: ["Your answer", "Your message answered this agent's question."],
+  answer: ["Resumed", "This agent had asked a question, and went on with the answer."],
   fallback: ["Fallback", "No agent matched your message, so the fallback agent answered."],
 };
+
+const LONG = 1500;
 
 const isLive = (run) => run.status === "waiting" || run.status === "running";
 
@@ -49,7 +51,7 @@ export class RunView {
     this.run = run = { ...run, agent: run.agent ?? this.run?.agent, routed_by: run.routed_by ?? this.run?.routed_by };
     this.element.dataset.status = run.status;
     const byOther = run.author !== this.#chat.user.id && h("small.quiet", {}, `From ${run.author}`);
-    fill(this.#request, byOther, h("div.row", {}, attachmentLinks(run)), run.message && h("div.bubble", { dir: "auto" }, message(run)));
+    fill(this.#request, byOther, h("div.row", {}, attachmentLinks(run)), run.message && h("div.bubble", { dir: "auto", tabindex: run.message.length > LONG && 0 }, message(run)));
     this.#drawByline();
     if (this.isLive) return isFirst && this.#setActivity(run.status === "waiting" ? "Waiting for its turn" : "");
     this.#divider.hidden = !(run.fresh_session && run.turn > 1);

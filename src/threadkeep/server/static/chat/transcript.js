@@ -14,6 +14,7 @@ export class Transcript {
   #cursor = null;
   #reading = false;
   #pinned = true;
+  #position = { top: 0, range: 0 };
   #chat;
 
   constructor(chat) {
@@ -24,17 +25,11 @@ export class Transcript {
     this.toEnd = iconButton("down", "Go to the latest message", () => this.#pin());
     this.toEnd.hidden = true;
 
-    let lastTop = 0;
-    this.element.addEventListener("scroll", () => {
-      const { scrollTop, scrollHeight, clientHeight } = this.element;
-      // Only the reader's own move upwards lets go of the end: text that grows does not.
-      const below = scrollHeight - scrollTop - clientHeight;
-      this.#pinned = scrollTop < lastTop ? below < 2 : this.#pinned || below < NEAR;
-      this.toEnd.hidden = this.#pinned || below < NEAR;
-      lastTop = scrollTop;
-      if (scrollTop < NEAR && !this.#pinned) this.#readEarlier();
+    this.element.addEventListener("scroll", () => this.#moved());
+    const sizes = new ResizeObserver(() => {
+      if (this.#pinned && this.views.length) this.#pin();
+      this.#moved();
     });
-    const sizes = new ResizeObserver(() => this.#pinned && this.views.length && this.#pin());
     sizes.observe(content);
     sizes.observe(this.element);
     // What a reader unfolds should open where it is.
@@ -70,6 +65,17 @@ export class Transcript {
     this.views.forEach(({ element }, at) => element === this.#list.children[at] || this.#list.insertBefore(element, this.#list.children[at] ?? null));
     while (this.#list.children.length > this.views.length) this.#list.lastChild.remove();
     return drawn;
+  }
+
+  /** Only the reader's own move upwards lets go of the end. A change of size may move the view too, and does not. */
+  #moved() {
+    const { scrollTop: top, scrollHeight, clientHeight } = this.element;
+    const [range, last] = [scrollHeight - clientHeight, this.#position];
+    this.#position = { top, range };
+    if (top < last.top && range === last.range) this.#pinned = range - top < 2;
+    else if (top > last.top && range - top < NEAR) this.#pinned = true;
+    this.toEnd.hidden = this.#pinned || range - top < NEAR;
+    if (top < NEAR && !this.#pinned) this.#readEarlier();
   }
 
   #setCursor(cursor) {

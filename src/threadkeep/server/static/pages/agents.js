@@ -9,7 +9,7 @@ const STEP = 60;
 export async function open({ setTitle, query }) {
   setTitle("Agents");
   const { agents } = await get("v1/authors/agents");
-  const filter = h("input", { type: "search", "aria-label": "Filter the agents", placeholder: "Filter by name, text, tool or group", value: query.get("q"), "data-focus": true });
+  const filter = h("input", { type: "search", "aria-label": "Filter the agents", placeholder: "Filter by name, tool or text", value: query.get("q"), "data-focus": true });
   const [list, total] = [h("div.stack"), h("span.quiet.unbroken", { role: "status" })];
   const draw = (most) => {
     const wanted = filter.value.trim().toLowerCase();

@@ -41,7 +41,7 @@ async function card(question, { user, signal }) {
   return h("article.card.stack", {},
     h("div.row", {}, avatar(question.agent), h("b", {}, question.agent), h("small.pushed", {}, origin)),
     text.element,
-    fill(place, answerForm(question, user, { answer, dismissed: () => close("Dismissed.") })),
+    fill(place, answerForm(question, user, { answer, dismissed: () => close("The question is cancelled.") })),
     h("small", {}, `Open until ${moment(question.expires_at)}`),
   );
 }

@@ -55,10 +55,11 @@ function figures(report, chosen, starts, failed) {
   const leading = agents.map((each) => each.agent).filter(Boolean).slice(0, COLOURS.length);
   const colourOf = (name) => COLOURS[leading.indexOf(name)] ?? OTHERS;
   const groupOf = ({ agent }) => (leading.includes(agent) ? agent : agent === null ? "No agent" : "Other agents");
-  const groups = [...Map.groupBy(ours(report.series), groupOf)].sort(([a], [b]) => leading.indexOf(a) - leading.indexOf(b));
+  const rank = (name) => [...leading, "Other agents", "No agent"].indexOf(name);
+  const groups = [...Map.groupBy(ours(report.series), groupOf)].sort(([a], [b]) => rank(a) - rank(b));
   const swatch = (name, text) => h("span.key", { "--colour": colourOf(name) }, text);
 
-  const style = report.bucket === "day" ? { month: "short", day: "numeric" } : { hour: "numeric", minute: "2-digit" };
+  const style = report.bucket === "day" ? { month: "short", day: "numeric" } : { weekday: "short", hour: "numeric", minute: "2-digit" };
   const times = starts.map((start) => new Date(start + (report.bucket === "day" ? MS.day / 2 : 0)).toLocaleString(undefined, style));
   const chart = (title, figure, format, options) => {
     const series = groups.map(([name, rows]) => {
