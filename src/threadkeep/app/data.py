@@ -1,7 +1,85 @@
-"""The doors that export and erase."""
+"""Export and erasure, for users and for whoever runs the server, and copies of the whole store."""
 
-from threadkeep.app.base import DoorsBase
+from collections.abc import AsyncIterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from threadkeep.app.base import Caller, DoorsBase
+from threadkeep.app.project import Project
+from threadkeep.core.data import Erased
+from threadkeep.core.errors import Forbidden, InvalidInput
+from threadkeep.core.text import is_id
+from threadkeep.runtime.erasing import Eraser
+from threadkeep.runtime.exporting import Export
+from threadkeep.store import moving, sqlite_file
+from threadkeep.store.conversations import no_conversation
+
+
+async def _read(pieces: AsyncIterator[bytes]) -> dict[str, Any]:
+    document: dict[str, Any] = orjson.loads(b"".join([piece async for piece in pieces]))
+    return document
 
 
 class DataDoors(DoorsBase):
-    pass
+    @cached_property
+    def eraser(self) -> Eraser:
+        return Eraser(self.parts, self.scheduler)
+
+    async def owner_of(self, conversation_id: str) -> str:
+        """For whoever runs the server: no route leads here."""
+        sql = "SELECT owner FROM conversations WHERE id = $1"
+        if is_id(conversation_id) and (rows := await self.parts.store.db.fetch(sql, conversation_id)):
+            return str(rows[0][0])
+        raise no_conversation()
+
+    async def open_export(
+        self, conversation_id: str | None = None, *, user: Caller, internal: bool = False
+    ) -> AsyncIterator[bytes]:
+        """The JSON of one conversation, or of all that is the user's, in pieces.
+
+        `internal` adds what agents keep to themselves: own variables, side histories and whole tool results.
+        """
+        export = Export(self.parts.store, internal=internal)
+        if conversation_id is None:
+            return export.user(await self._user(user))
+        return export.conversation(await self.parts.store.conversations.get(conversation_id, self._id_of(user)))
+
+    async def export_conversation(self, conversation_id: str, *, user: Caller) -> dict[str, Any]:
+        return await _read(await self.open_export(conversation_id, user=user))
+
+    async def export_user(self, *, user: Caller) -> dict[str, Any]:
+        return await _read(await self.open_export(user=user))
+
+    async def erase_conversation(self, conversation_id: str, *, user: Caller) -> None:
+        """Also stops its runs, on whichever server they are."""
+        await self.parts.store.conversations.get(conversation_id, self._id_of(user))
+        await self.eraser.conversation(conversation_id)
+        await self.eraser.wiper.wipe()
+
+    async def erase_user(self, user_id: str, *, user: Caller) -> Erased:
+        """Erases all that is a person's, with their account. They may do so themselves, and so may an operator."""
+        caller = await self._user(user)
+        if user_id != caller.id and "operator" not in caller.roles:
+            raise Forbidden("Only an operator can erase another user.")
+        erased = await self.eraser.user(self._id_of(user_id))
+        await self.eraser.wiper.wipe()
+        return erased
+
+
+def _source(project: Project, otherwise: str) -> Path:
+    if (file := sqlite_file(project.settings.database, project.root)) is None:
+        raise InvalidInput(f"This project's database is PostgreSQL. {otherwise}")
+    if not file.is_file():
+        raise InvalidInput(f"There is no database at {file} yet.")
+    return file
+
+
+def back_up(project: Project, target: Path) -> None:
+    moving.back_up(_source(project, "Back it up with `pg_dump`."), target)
+
+
+async def move(project: Project, url: str) -> dict[str, int]:
+    return await moving.move(_source(project, "Only a SQLite store can be moved."), url)

@@ -3,11 +3,13 @@
 import asyncio
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from threadkeep.core.errors import InvalidInput, Unavailable
 from threadkeep.core.records import Status
 from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
+from threadkeep.runtime.upkeep import repeat
 from threadkeep.runtime.watchdog import Watchdog
 from threadkeep.store import usage
 
@@ -15,6 +17,13 @@ if TYPE_CHECKING:
     from threadkeep.app import App
 
 _PROBE_SECONDS = 3
+_WIPE_SECONDS = 60
+_RETENTION_SECONDS = 3600
+
+
+async def _stop(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])
 
 
 def _moment(time: datetime) -> datetime:
@@ -46,6 +55,18 @@ class Operations:
             telemetry.metrics = Metrics()
             watchdog = Watchdog(telemetry, app.parts.catalogue, app.project.package.folder, settings.blocked_seconds)
             stack.callback(watchdog.stop)
+            rounds = [repeat(self._finish_erasures, _WIPE_SECONDS)]
+            if days := settings.retention_days:
+                rounds.append(repeat(partial(self._retain, days), min(_RETENTION_SECONDS, days * 24 * 3600)))
+            for each in rounds:
+                stack.push_async_callback(_stop, asyncio.create_task(each))
+
+    async def _finish_erasures(self) -> None:
+        await self._app.eraser.wiper.wipe()
+
+    async def _retain(self, days: float) -> None:
+        if await self._app.eraser.idle(days):
+            await self._finish_erasures()
 
     async def check_ready(self) -> None:
         """Raises `Unavailable` when requests should go to another server."""

@@ -1,7 +1,48 @@
 """Routes that export and erase."""
 
+from collections.abc import AsyncIterator
+
 from fastapi import FastAPI
+from fastapi.responses import StreamingResponse
+
+from threadkeep.core.data import Erased
+from threadkeep.server.calls import Call, user_router
+from threadkeep.server.responses import download_headers
+
+router = user_router("data")
+
+
+class JsonDownload(StreamingResponse):
+    media_type = "application/json"
+
+    def __init__(self, pieces: AsyncIterator[bytes], name: str, status_code: int = 200) -> None:
+        super().__init__(pieces, status_code, download_headers(name) | {"Content-Type": "application/json"})
+
+
+@router.get("/conversations/{conversation_id}/export", response_class=JsonDownload)
+async def export_conversation(call: Call, conversation_id: str) -> JsonDownload:
+    """Its runs, variables, attachments and files, as one JSON document."""
+    pieces = await call.doors.open_export(conversation_id, user=call.caller)
+    return JsonDownload(pieces, f"conversation-{conversation_id}.json")
+
+
+@router.get("/me/export", response_class=JsonDownload)
+async def export_user(call: Call) -> JsonDownload:
+    """All the caller's conversations, and what they wrote in those of others."""
+    return JsonDownload(await call.doors.open_export(user=call.caller), "conversations.json")
+
+
+@router.delete("/conversations/{conversation_id}", status_code=204)
+async def erase_conversation(call: Call, conversation_id: str) -> None:
+    """Erases it for good, and stops its runs."""
+    await call.doors.erase_conversation(conversation_id, user=call.caller)
+
+
+@router.delete("/users/{user_id:path}")
+async def erase_user(call: Call, user_id: str) -> Erased:
+    """Erases all that is a person's, with their account. Only an operator may name someone else."""
+    return await call.doors.erase_user(user_id, user=call.caller)
 
 
 def install(api: FastAPI) -> None:
-    """Adds the routes. The app is `api.state.app`, and is opened later."""
+    api.include_router(router)

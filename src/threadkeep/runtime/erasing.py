@@ -1,0 +1,89 @@
+"""Erasure: stopping what runs, deleting from the store, and clearing what this machine keeps beside it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+
+from threadkeep.core.data import Erased
+from threadkeep.core.text import storable
+from threadkeep.runtime.live import cancelled
+from threadkeep.runtime.parts import Parts
+from threadkeep.runtime.scheduler import Scheduler
+from threadkeep.store import erasure, users, workflows
+from threadkeep.store.admission import DAY_MILLIS
+from threadkeep.store.wiping import Wiper
+
+log = logging.getLogger("threadkeep.data")
+
+_STOP_SECONDS = 2
+
+
+class Eraser:
+    """After erasing, call `wiper.wipe`."""
+
+    def __init__(self, parts: Parts, scheduler: Scheduler) -> None:
+        self._parts, self._scheduler = parts, scheduler
+        self._store, self._db = parts.store, parts.store.db
+        self.wiper = Wiper(self._db)
+
+    async def _stop(self, run_ids: Sequence[str]) -> None:
+        """A run that is erased can commit nothing, but its server would learn so only when it renews the lease."""
+        queue, deadline = self._store.queue, time.monotonic() + _STOP_SECONDS
+        for run_id in reversed(run_ids):  # The last first, or each would start when the one before it stops.
+            await queue.flag(run_id, cancelled=True)
+            if live := self._scheduler.live.get(run_id):
+                live.stop(cancelled())
+        for run_id in run_ids:
+            while time.monotonic() < deadline and await queue.has(run_id):
+                await asyncio.sleep(0.01)
+
+    async def _delete(self, conversation_id: str, if_idle_since: int | None = None) -> bool:
+        if is_gone := await erasure.conversation(self._db, conversation_id, if_idle_since=if_idle_since):
+            self._parts.memories.forget(conversation_id)
+            await self._parts.volumes.forget(conversation_id)
+        return is_gone
+
+    async def conversation(self, conversation_id: str) -> bool:
+        await self._stop(await self._store.queue.ids_in(conversation_id))
+        if is_gone := await self._delete(conversation_id):
+            log.info("Erased conversation %s.", conversation_id)
+        return is_gone
+
+    async def knows(self, user_id: str) -> bool:
+        """Whether anything is stored of someone, who need not be in the list of users."""
+        db, user_id = self._db, storable(user_id)
+        owned = await erasure.owned_by(db, await erasure.owners_of(db, user_id))
+        return bool(owned or await erasure.visited_by(db, user_id) or await erasure.has_other_traces(db, user_id))
+
+    async def user(self, user_id: str) -> Erased:
+        erased, owners = Erased(), await erasure.owners_of(self._db, user_id)
+        # Access goes after the data, so that they can ask again after a fault. What they sent meanwhile goes last.
+        await self._data_of(user_id, owners, erased)
+        await self._db.transact(users.removal(user_id))
+        await self._data_of(user_id, owners, erased)
+        await self._parts.volumes.sweep()
+        log.info("Erased a user and %d conversations.", erased.conversations)
+        return erased
+
+    async def _data_of(self, user_id: str, owners: Sequence[str], erased: Erased) -> None:
+        db = self._db
+        in_their_own = [run_id for owner in owners for run_id in await self._store.queue.ids_of(owner)]
+        await self._stop(sorted({*in_their_own, *await erasure.unfinished_runs_by(db, user_id)}))
+        for conversation_id in await erasure.owned_by(db, owners):
+            erased.conversations += await self._delete(conversation_id)
+        # Workflows find their runs by the authors' names, so they come before those are blanked.
+        await db.transact([each for owner in owners for each in workflows.erasure_of_user(owner)], bulk=True)
+        for conversation_id in await erasure.visited_by(db, user_id):
+            erased.runs_elsewhere += await erasure.redact(db, conversation_id, user_id)
+            self._parts.memories.forget(conversation_id)
+        await erasure.files_by(db, user_id, erased)
+        await db.transact([erasure.UNWIPED])
+
+    async def idle(self, days: float) -> int:
+        """Erases the conversations in which nothing has run for so long, and returns how many."""
+        since = max(0, (await self._db.fetch("SELECT NOW"))[0][0] - round(days * DAY_MILLIS))
+        count = sum([await self._delete(each, since) async for each in erasure.idle_since(self._db, since)])
+        if count:
+            log.info("Erased %d conversations that were idle for %g days.", count, days)
+        return count

@@ -1,0 +1,174 @@
+"""Exports: one JSON document, written piece by piece so that its size does not matter."""
+
+import base64
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from threadkeep.core.errors import NotFound
+from threadkeep.core.records import ConversationSummary, Record, User
+from threadkeep.runtime.volumes import reading
+from threadkeep.store import Store, erasure
+from threadkeep.store.driver import Row
+from threadkeep.store.volumes import Volume
+
+Pieces = AsyncIterator[bytes]
+
+FORMAT = 1
+_PIECE_BYTES = 64 * 1024
+
+
+def _json(value: Any) -> bytes:
+    return value.model_dump_json().encode() if isinstance(value, Record) else orjson.dumps(value)
+
+
+async def _one(value: Any) -> Pieces:
+    yield _json(value)
+
+
+async def _list(items: AsyncIterator[Pieces]) -> Pieces:
+    yield b"["
+    separator = b"\n"
+    async for item in items:
+        yield separator
+        separator = b",\n"
+        async for piece in item:
+            yield piece
+    yield b"]"
+
+
+async def _object(head: Any, **parts: Pieces) -> Pieces:
+    """The fields of `head`, which has at least one, and then the parts."""
+    yield _json(head)[:-1]
+    for name, pieces in parts.items():
+        yield b',\n"%b":' % name.encode()
+        async for piece in pieces:
+            yield piece
+    yield b"}"
+
+
+async def _base64(chunks: Pieces) -> Pieces:
+    yield b'"'
+    rest = b""
+    async for chunk in chunks:
+        data = rest + chunk
+        whole = len(data) - len(data) % 3
+        yield base64.b64encode(data[:whole])
+        rest = data[whole:]
+    yield base64.b64encode(rest) + b'"'
+
+
+async def _gathered(pieces: Pieces) -> Pieces:
+    waiting = bytearray()
+    async for piece in pieces:
+        waiting += piece
+        if len(waiting) >= _PIECE_BYTES:
+            yield bytes(waiting)
+            waiting.clear()
+    yield bytes(waiting + b"\n")
+
+
+class Export:
+    """Without `internal` it holds only what the owner can read through the other doors."""
+
+    def __init__(self, store: Store, *, internal: bool = False) -> None:
+        self._store, self._db, self._internal = store, store.db, internal
+
+    def conversation(self, summary: ConversationSummary) -> Pieces:
+        return _gathered(self._conversation(summary, {"format": FORMAT}))
+
+    def user(self, user: User) -> Pieces:
+        async def conversations(owners: Sequence[str]) -> AsyncIterator[Pieces]:
+            for owner in owners:
+                for conversation_id in await erasure.owned_by(self._db, [owner]):
+                    with suppress(NotFound):  # It was erased meanwhile.
+                        yield self._conversation(await self._store.conversations.get(conversation_id, owner), {})
+
+        async def document() -> Pieces:
+            owners = await erasure.owners_of(self._db, user.id)
+            head = {"format": FORMAT, "user": {name: getattr(user, name) for name in ("id", "name", "groups", "roles")}}
+            lists = {"conversations": conversations(owners), "elsewhere": self._elsewhere(user.id, owners)}
+            async for piece in _object(head, **{name: _list(items) for name, items in lists.items()}):
+                yield piece
+
+        return _gathered(document())
+
+    async def _conversation(self, summary: ConversationSummary, head: dict[str, Any]) -> Pieces:
+        conversation_id = summary.id
+        head |= summary.model_dump(mode="json")
+        head["conv"] = (await self._store.conversations.state(conversation_id, summary.turns)).conv
+        questions = await self._store.questions.open_in(conversation_id)
+        head["questions"] = [question.model_dump(mode="json") for question in questions]
+        lists = {
+            "runs": self._runs(summary),
+            "variables": self._variables(summary),
+            "attachments": self._attachments(conversation_id),
+            "files": self._files(Volume.own(conversation_id)),
+        }
+        if self._internal:
+            lists["side_histories"] = self._side_histories(conversation_id)
+        async for piece in _object(head, **{name: _list(items) for name, items in lists.items()}):
+            yield piece
+
+    async def _each(self, table: str, columns: str, key: tuple[str, str], conversation_id: str) -> AsyncIterator[Row]:
+        """A conversation's rows, a few at a time, in the order of a key of a text and a number."""
+        order, after = ", ".join(key), ("", -1)
+        sql = f"""SELECT {order}, {columns} FROM {table} WHERE conversation_id = $1 AND ({order}) > ($2, $3)
+                  ORDER BY {order} LIMIT 16"""
+        while rows := await self._db.scan(sql, conversation_id, *after):
+            for row in rows:
+                yield row
+            after = rows[-1][0], rows[-1][1]
+
+    async def _runs(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
+        sql = "SELECT id FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn, id"
+        for (run_id,) in await self._db.scan(sql, summary.id, summary.turns + 1):
+            # A turn that commits meanwhile is left out, so that the runs agree with the variables.
+            if (run := await self._store.runs.get(run_id)) and (run.record.turn or 0) <= summary.turns:
+                if self._internal:
+                    (steps,) = (await self._db.scan("SELECT steps FROM runs WHERE id = $1", run_id) or [(None,)])[0]
+                    yield _object(run.record, steps=_one(orjson.Fragment(steps or "[]")))
+                else:
+                    yield _one(run.record)
+
+    async def _variables(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
+        both = """(SELECT conversation_id, name, since, value FROM variables
+                   UNION ALL SELECT conversation_id, name, since, value FROM past_variables) AS every"""
+        async for name, turn, value in self._each(both, "value", ("name", "since"), summary.id):
+            if turn <= summary.turns and (self._internal or "/" not in name):
+                yield _one({"name": name, "turn": turn, "value": orjson.Fragment(value)})
+
+    async def _side_histories(self, conversation_id: str) -> AsyncIterator[Pieces]:
+        rows = self._each("side_exchanges", "agent, exchanges", ("history", "turn"), conversation_id)
+        async for history, turn, agent, exchanges in rows:
+            yield _one({"history": history, "turn": turn, "agent": agent, "exchanges": orjson.Fragment(exchanges)})
+
+    async def _attachments(self, conversation_id: str, digests: Sequence[str] | None = None) -> AsyncIterator[Pieces]:
+        where = "FROM attachments WHERE conversation_id = $1"
+        if digests is None:
+            digests = [row[0] for row in await self._db.scan(f"SELECT digest {where}", conversation_id)]
+        for digest in digests:
+            for (data,) in await self._db.scan(f"SELECT data {where} AND digest = $2", conversation_id, digest):
+                yield _one({"digest": digest, "data": base64.b64encode(data).decode()})
+
+    async def _files(self, volume: Volume) -> AsyncIterator[Pieces]:
+        cursor: str | None = ""
+        while cursor is not None:
+            page = await reading.page(self._db, volume, cursor, 1000)
+            for info in page.files:
+                with suppress(NotFound):  # A turn deleted it meanwhile.
+                    file = await reading.download(self._db, volume, info.path)
+                    yield _object(file.info, data=_base64(file.chunks))
+            cursor = page.next
+
+    async def _elsewhere(self, user_id: str, owners: Sequence[str]) -> AsyncIterator[Pieces]:
+        """What they wrote in the conversations of chats and other people, and nothing else of those."""
+        sql = "SELECT id, owner FROM runs WHERE author = $1 AND author <> owner ORDER BY id"
+        for run_id, owner in await self._db.scan(sql, user_id):
+            if owner not in owners and (stored := await self._store.runs.get(run_id)):
+                run = stored.record
+                said = run.model_dump(mode="json", include={"id", "created_at", "message", "attachments"})
+                files = self._attachments(run.conversation_id or "", [each.digest for each in run.attachments])
+                yield _object({"run": said}, attachments=_list(files))

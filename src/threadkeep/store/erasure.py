@@ -1,0 +1,155 @@
+"""Erasing conversations and people. Deleting a conversation's row takes with it all that refers to it."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+
+from threadkeep.core.data import Erased
+from threadkeep.core.errors import NotFound
+from threadkeep.core.text import first_id_at, to_json
+from threadkeep.store import workflows
+from threadkeep.store.conversations import lock, no_conversation
+from threadkeep.store.driver import Driver, Statement
+from threadkeep.store.volumes import GRACE_MILLIS
+
+BLANK = "[erased]"
+UNWIPED = Statement("INSERT INTO unwiped (erased) VALUES (NOW)")
+
+_IDLE = """updated < $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = conversations.id)
+    AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = conversations.id AND turn > head AND runs.id >= $3)"""
+
+
+async def owners_of(db: Driver, user_id: str) -> list[str]:
+    """The owners whose conversations are this person's own: they, and their direct chats."""
+    return [user_id, *await workflows.direct_owners(db, user_id)]
+
+
+async def owned_by(db: Driver, owners: Sequence[str]) -> list[str]:
+    sql = "SELECT id FROM conversations WHERE owner = $1 ORDER BY id"
+    return [row[0] for owner in owners for row in await db.scan(sql, owner)]
+
+
+async def idle_since(db: Driver, millis: int) -> AsyncIterator[str]:
+    """The conversations in which no run has been made since this time."""
+    sql = f"SELECT id FROM conversations WHERE id > $1 AND {_IDLE} ORDER BY id LIMIT 500"
+    after = ""
+    while rows := await db.scan(sql, after, millis, first_id_at(millis / 1000)):
+        for row in rows:
+            yield (after := row[0])
+
+
+async def conversation(db: Driver, conversation_id: str, *, if_idle_since: int | None = None) -> bool:
+    statements = [lock(conversation_id)]
+    if (millis := if_idle_since) is not None:
+        sql = f"SELECT 1 FROM conversations WHERE id = $1 AND {_IDLE}"
+        statements.append(Statement(sql, (conversation_id, millis, first_id_at(millis / 1000)), no_conversation))
+    statements += workflows.erasure_of_conversation(conversation_id)
+    statements += [Statement("DELETE FROM conversations WHERE id = $1", (conversation_id,)), UNWIPED]
+    with suppress(NotFound):
+        await db.transact(statements, bulk=True)
+        return True
+    return False
+
+
+async def unfinished_runs_by(db: Driver, user_id: str) -> list[str]:
+    return [row[0] for row in await db.scan("SELECT id FROM queue WHERE author = $1", user_id)]
+
+
+async def visited_by(db: Driver, user_id: str) -> list[str]:
+    """The conversations in which this person wrote or was asked, once their own are gone."""
+    sql = """SELECT conversation_id FROM runs WHERE author = $1 AND author <> owner
+             UNION SELECT conversation_id FROM queue WHERE author = $1
+             UNION SELECT conversation_id FROM questions WHERE recipient = $2"""
+    return [row[0] for row in await db.scan(sql, user_id, f"user:{user_id}")]
+
+
+async def has_other_traces(db: Driver, user_id: str) -> bool:
+    sql = "SELECT 1 FROM tokens WHERE user_id = $1 UNION SELECT 1 FROM file_authors WHERE author = $1"
+    return bool(await db.scan(sql, user_id))
+
+
+async def redact(db: Driver, conversation_id: str, user_id: str) -> int:
+    """Blanks a person's runs in a conversation that goes on, and returns how many there were."""
+    theirs = "FROM runs WHERE conversation_id = $1 AND author = $2"
+    turns = f"SELECT turn {theirs} AND status IN ('ended', 'asked')"
+    # An answer from outside works for whoever asked, so the variables that it sets are theirs.
+    own_turns = f"""{turns} AND COALESCE(details, '') NOT LIKE '%"from_outside":true%'"""
+    person, address = (conversation_id, user_id), f"user:{user_id}"
+    of_person = (
+        f"""UPDATE conversations SET redactions = redactions + 1,
+                title = CASE WHEN head = 0 OR 1 IN ({turns}) THEN '{BLANK}' ELSE title END WHERE id = $1""",
+        "DELETE FROM run_events WHERE run_id IN (SELECT id FROM queue WHERE conversation_id = $1 AND author = $2)",
+        "DELETE FROM queue WHERE conversation_id = $1 AND author = $2",
+        f"DELETE FROM run_events WHERE run_id IN (SELECT id {theirs})",
+        f"DELETE FROM side_exchanges WHERE conversation_id = $1 AND (author = $2 OR turn IN ({turns}))",
+        "DELETE FROM questions WHERE conversation_id = $1 AND (asked_by = $2 OR recipient = 'user:' || $2)",
+        f"DELETE FROM past_variables WHERE conversation_id = $1 AND since IN ({own_turns})",
+        f"DELETE FROM variables WHERE conversation_id = $1 AND since IN ({own_turns})",
+    )
+    blank = f"""UPDATE runs SET author = '', message = '{BLANK}', steps = NULL, details = NULL,
+                    answer = CASE WHEN answer IS NOT NULL THEN '{BLANK}' END
+                WHERE conversation_id = $1 AND author = $2 RETURNING id"""
+    # The record of a run that asked has the question, with the names of who asked and who was asked.
+    names = (f'"to":{to_json(address)}', '"to":"user:"', f'"asked_by":{to_json(user_id)}', '"asked_by":""')
+    unname = """UPDATE runs SET details = replace(replace(details, $2, $3), $4, $5)
+                WHERE conversation_id = $1 AND status = 'asked'"""
+    statements = [
+        lock(conversation_id),
+        *(Statement(sql, person) for sql in of_person),
+        Statement(unname, (conversation_id, *names)),
+        Statement(blank, person),
+    ]
+    with suppress(NotFound):
+        rows = await db.transact([*statements, *_tidy_after_redaction(conversation_id), UNWIPED], bulk=True)
+        return len(rows[len(statements) - 1])
+    return 0
+
+
+def _tidy_after_redaction(conversation_id: str) -> list[Statement]:
+    private = "SELECT id FROM volumes WHERE conversation_id = $1 AND id <> $1"
+    steps = (
+        # A variable that they set last goes back to the value that it had from somebody else.
+        """INSERT INTO variables (conversation_id, name, since, value)
+           SELECT conversation_id, name, since, value FROM past_variables AS past
+           WHERE conversation_id = $1 AND since = (
+               SELECT max(since) FROM past_variables WHERE conversation_id = $1 AND name = past.name)
+           ON CONFLICT DO NOTHING""",
+        """DELETE FROM past_variables WHERE conversation_id = $1
+           AND (name, since) IN (SELECT name, since FROM variables WHERE conversation_id = $1)""",
+        "UPDATE questions SET text = '', answer_schema = '{}' WHERE conversation_id = $1 AND status <> 'open'",
+        """UPDATE conversations SET asking = NULL
+           WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM questions WHERE questions.id = asking)""",
+        """DELETE FROM attachments WHERE conversation_id = $1
+           AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = $1 AND details LIKE '%' || digest || '%')
+           AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = $1 AND request LIKE '%' || digest || '%')""",
+        # A harness's session has its own transcript. It starts anew, and is told of the turns that are left.
+        f"UPDATE volumes SET version = version + 1, purged = version + 1 WHERE id IN ({private})",
+        f"DELETE FROM volume_files WHERE volume_id IN ({private})",
+        f"DELETE FROM blobs WHERE volume_id IN ({private})",
+        f"DELETE FROM blobs WHERE volume_id = $1 AND expires <= NOW + {GRACE_MILLIS}",
+    )
+    return [Statement(sql, (conversation_id,)) for sql in steps]
+
+
+async def files_by(db: Driver, user_id: str, erased: Erased) -> None:
+    """Erases, from the volumes that several people write to, the files that only this person's turns wrote."""
+    theirs = "FROM file_authors AS theirs WHERE volume_id = $1 AND author = $2"
+    alone = """NOT EXISTS (SELECT 1 FROM file_authors AS other
+               WHERE other.volume_id = $1 AND other.path = theirs.path AND other.author <> $2)"""
+    unused = "NOT EXISTS (SELECT 1 FROM volume_files WHERE blob_id = blobs.id)"
+    for (volume,) in await db.scan("SELECT DISTINCT volume_id FROM file_authors WHERE author = $1", user_id):
+        ids = (volume, user_id)
+        files = f"DELETE FROM volume_files WHERE volume_id = $1 AND path IN (SELECT path {theirs} AND {alone})"
+        statements = [
+            Statement("UPDATE volumes SET version = version + 1, purged = version + 1 WHERE id = $1", (volume,)),
+            Statement(f"{files} RETURNING 1", ids),
+            Statement("DELETE FROM file_authors WHERE volume_id = $1 AND author = $2 RETURNING 1", ids),
+            Statement(f"DELETE FROM blobs WHERE volume_id = $1 AND expires IS NULL AND {unused}", (volume,)),
+            UNWIPED,
+        ]
+        _, gone, written, *_ = await db.transact(statements, bulk=True)
+        erased.shared_files += len(gone)
+        erased.shared_files_kept += len(written) - len(gone)
+    # Replaced files stay for a short while, and nothing says whose they were.
+    replaced = f"""DELETE FROM blobs WHERE expires <= NOW + {GRACE_MILLIS}
+                   AND volume_id IN (SELECT id FROM volumes WHERE name IS NOT NULL)"""
+    await db.transact([Statement(replaced)], bulk=True)
