@@ -9,15 +9,18 @@ from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, suggest
 from threadkeep.core.records import Attachment, Conversation, Question, User
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.text import digest, new_id, storable
+from threadkeep.core.workflow_store import RunState
 from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 from threadkeep.runtime import questions
 from threadkeep.store.admission import IdempotencyKey
 from threadkeep.workflows import values
+from threadkeep.workflows.engine import request_key
 from threadkeep.workflows.graph import Plan, Workflow
 from threadkeep.workflows.progress import first_state
 
 if TYPE_CHECKING:
     from threadkeep.app import App
+    from threadkeep.app.turns import StartedRun
     from threadkeep.app.workflows import Workflows
 
 
@@ -78,16 +81,29 @@ class WorkflowDoors(DoorsBase):
         output, run_id = values.trigger_output(input, limits), new_id()
         own_session = session or (run_id if workflow.types[plan.trigger] == "chat" else None)
         state = first_state(plan, output, id=run_id, owner=caller.id, user=caller, session=own_session)
-        repeat = idempotency_key and f"workflow answer:{digest(name, storable(idempotency_key))}"
-        if session and repeat and (first := await self.parts.store.admission.first_use(_key_of(caller, repeat))):
-            run = await (await self._doors.follow(first[0], user=caller)).result()
-            return await engine.after_answer(run, caller.id)
-        if session and (question := await engine.awaited_question(plan, state, text := values.text_of(output))):
-            answer = TurnRequest(
-                user=caller, question_id=question.id, answer=text, attachments=attachments, idempotency_key=repeat
-            )
-            return await engine.after_answer(await (await self._doors.submit(answer)).result(), caller.id)
+        if session and (answered := await self._answer_by_text(plan, state, attachments, idempotency_key)):
+            return await engine.after_answer(await answered.result(), caller.id)
         return await engine.run(plan, state, attachments, key=idempotency_key, wait=wait)
+
+    async def _answer_by_text(
+        self, plan: Plan, state: RunState, attachments: Sequence[Attachment], key: str | None
+    ) -> "StartedRun | None":
+        """Has a chat message answer the question that its session waits at, if it does, or did when it first came."""
+        if plan.lone_agent:
+            return None
+        if key is not None:
+            if await self.workflows.runs.has_key(key := request_key(state, key)):
+                return None
+            if first := await self.parts.store.admission.first_use(IdempotencyKey(digest(state.user.id, key), "")):
+                return await self._doors.follow(first[0], user=state.user)
+        text = values.text_of(state.steps[plan.trigger].output)
+        if (question := await self.workflows.engine.awaited_question(plan, state, text)) is None:
+            return None
+        return await self._doors.submit(
+            TurnRequest(
+                user=state.user, question_id=question.id, answer=text, attachments=attachments, idempotency_key=key
+            )
+        )
 
     async def get_workflow_run(self, run_id: str, *, user: Caller, wait: bool = False) -> WorkflowRun:
         """With `wait`, returns once the run is not running."""
@@ -133,7 +149,3 @@ class WorkflowDoors(DoorsBase):
             raise questions.no_question()
         questions.resumption_of(stored)
         return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})
-
-
-def _key_of(user: User, key: str) -> IdempotencyKey:
-    return IdempotencyKey(digest(user.id, key), "")

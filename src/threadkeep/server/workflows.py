@@ -34,7 +34,7 @@ def _reply(run: WorkflowRun, runs_path: str) -> Response:
 @router.post("/workflows/{name}/run", **_RUN)
 async def run_workflow(call: Call, name: str, body: RunBody) -> Response:
     """Replies when the run has ended, failed or asked. A repeat of `Idempotency-Key` returns the first run."""
-    options = vars(body) | {"attachments": body.attachments or (), "idempotency_key": _key(call)}
+    options: dict[str, Any] = vars(body) | {"attachments": body.attachments or (), "idempotency_key": _key(call)}
     return _reply(await call.doors.run_workflow(name, user=call.caller, **options), "/v1/workflow-runs")
 
 

@@ -69,6 +69,9 @@ class WorkflowRuns:
         rows = await self._db.fetch(sql, *args)
         return rows[0][0] if rows else None
 
+    async def has_key(self, key: str) -> bool:
+        return await self._one("SELECT id FROM workflow_runs WHERE request_key = $1", key) is not None
+
     async def files(self, run_id: str) -> str | None:
         return await self._one("SELECT files FROM workflow_runs WHERE id = $1", run_id)
 

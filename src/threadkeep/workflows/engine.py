@@ -9,6 +9,8 @@ import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from functools import cache
+from hashlib import sha256
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -35,6 +37,13 @@ def no_run() -> NotFound:
     return NotFound("There is no workflow run with this id.", code="unknown_workflow_run")
 
 
+def request_key(state: RunState, idempotency_key: str) -> str:
+    if not 0 < len(idempotency_key) <= 1000 or storable(idempotency_key) != idempotency_key:
+        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+    return digest(state.owner, state.workflow, idempotency_key)
+
+
+@cache
 def _files() -> TypeAdapter[list[Attachment]]:
     return TypeAdapter(list[Attachment])
 
@@ -52,19 +61,17 @@ class Engine:
         """A repeat of the idempotency key gives the first run. From a channel, the input need not be the same."""
         if self._host.is_stopping():
             raise Unavailable("This server is shutting down. Try again.", code="shutting_down")
-        if key is not None and (not 0 < len(key) <= 1000 or storable(key) != key):
-            raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+        key = None if key is None else request_key(state, key)
         progress = Progress(state)
         stop = progress.next(plan)
         is_alone = stop is plan.lone_agent and wait and key is None
         if stop and is_alone and (found := await self._run_alone(plan, stop, progress, files)):
             return found
         fingerprint = ""
-        if key is not None:
-            key = digest(state.owner, state.workflow, key)
         if key is not None and not state.chat:
-            sent = [(file.name, digest(file.data.hex())) for file in files]
-            fingerprint = digest(plan.trigger, state.steps[plan.trigger].output, sent)
+            sent = [(file.name, sha256(file.data).hexdigest()) for file in files]
+            session = None if state.session == state.id else state.session
+            fingerprint = digest(plan.trigger, state.steps[plan.trigger].output, sent, session)
         stored_files = _files().dump_json(list(files)).decode() if files else None
         run_id, first = await self._runs.begin(state, stored_files, key, fingerprint)
         if first != fingerprint:

@@ -49,6 +49,9 @@ class Station:
         except ThreadkeepError as refusal:
             log.warning("%s: a request is refused: %s", self.chats.name, refusal.message)
             raise
+        except ChannelError as error:
+            log.warning("%s: an event cannot be taken now: %s", self.chats.name, error)
+            raise Unavailable("The event cannot be taken now. Send it again later.") from None
 
     async def round(self) -> None:
         """Keeps or takes the lease, and looks for work that nobody has announced."""

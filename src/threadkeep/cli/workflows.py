@@ -1,0 +1,103 @@
+"""`threadkeep run`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+
+from threadkeep.cli.common import doors_options, echo_json, echo_table, json_option, open_doors, plain, run_async
+from threadkeep.core.records import Attachment
+from threadkeep.core.references import as_text
+from threadkeep.core.workflows import StepResult, WorkflowRun
+
+
+def _read_input(text: str | None) -> Any:
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
+    if text is None or not text.lstrip().startswith(("{", "[")):
+        return text
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise click.UsageError(f"INPUT begins like JSON and is not valid JSON: {error}.") from None
+
+
+@click.command()
+@click.argument("workflow", required=False)
+@click.argument("given", metavar="[INPUT]", required=False)
+@click.option("--trigger", metavar="NODE", help="Begin at this manual or chat trigger.")
+@click.option("--session", metavar="ID", help="Continue this session of a chat trigger.")
+@click.option(
+    "--attach", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Send a file along."
+)
+@click.option("--show", metavar="RUN_ID", help="Show an earlier workflow run, and run nothing.")
+@click.option("--steps", is_flag=True, help="Also show each node's input and output.")
+@json_option
+@doors_options
+@run_async
+async def run(
+    workflow: str | None,
+    given: str | None,
+    trigger: str | None,
+    session: str | None,
+    attach: tuple[Path, ...],
+    show: str | None,
+    steps: bool,
+    as_json: bool,
+    url: str | None,
+    token: str | None,
+    user: str | None,
+) -> None:
+    """Run a workflow. INPUT is text, JSON, or - for standard input. Without WORKFLOW, list the workflows."""
+    if show and workflow:
+        raise click.UsageError("--show takes the id of a run, and no WORKFLOW.")
+    input, files = _read_input(given), [Attachment.from_path(path) for path in attach]
+    doors: Any
+    async with open_doors(url, token, user, "embedded" if workflow or show else "command") as doors:
+        if show:
+            result = await doors.get_workflow_run(show, wait=True)
+        elif workflow:
+            result = await doors.run_workflow(workflow, input, trigger=trigger, session=session, attachments=files)
+        elif as_json:
+            return echo_json(await doors.list_workflows())
+        else:
+            rows = [(each.name, each.description) for each in await doors.list_workflows()]
+            return echo_table(("WORKFLOW", "DESCRIPTION"), rows) if rows else click.echo("There are no workflows.")
+    if as_json:
+        echo_json(result)
+    else:
+        _print(result, steps or bool(show) or not (result.answer or result.question or result.error))
+    if result.status == "failed":
+        raise click.exceptions.Exit(1)
+
+
+def _brief(value: Any) -> str:
+    text = "" if value is None else " ".join(as_text(value).split())
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _outcome(step: StepResult) -> Any:
+    if step.error:
+        return step.error.message
+    if isinstance(run := step.output, dict) and "routed_by" in run:
+        return f"{run['agent']}: {run['question']['text'] if run['question'] else run['answer']}"
+    return step.output
+
+
+def _print(result: WorkflowRun, with_steps: bool) -> None:
+    if with_steps:
+        rows = [(node, step.status, _brief(step.input), _brief(_outcome(step))) for node, step in result.steps.items()]
+        echo_table(("NODE", "STATUS", "INPUT", "OUTPUT"), rows)
+    if result.answer:
+        click.echo("\n" * with_steps + plain(result.answer))
+    notes = [f"run {result.id}", *([f"--session {result.session}"] if result.session else [])]
+    if question := result.question:
+        choices = [f"{number}. {each}" for number, each in enumerate(question.schema.get("enum", ()), 1)]
+        click.echo("\n" * with_steps + plain("\n".join([question.text, *choices])))
+        notes.append(f"to go on: threadkeep answer {question.id} ANSWER, then threadkeep run --show {result.id}")
+    for node, step in result.steps.items():
+        if step.error:
+            click.echo(plain(f"Error in node {node}: {step.error.message}"), err=True)
+    click.secho(plain("; ".join(notes)), err=True, dim=True)
