@@ -64,6 +64,9 @@ class FakeSlack(FakeService):
     def callback(self, event):
         return {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{next(self._ids)}", "event": event}
 
+    def echo(self, post):
+        return self.callback(self.message(BOT, post.markup, post.chat, post.thread, ts=post.id, bot_id="B1"))
+
     async def say(self, user, text, chat=None, thread=None, **more):
         event = self.message(user, text, chat, thread, **more)
         await self.deliver(self.callback(event))

@@ -110,7 +110,10 @@ class FakeTelegram(FakeService):
         await self.deliver(self.update(callback_query=query | {"message": self.as_message(post)}))
         await until(lambda: id not in self._queries)
 
-    async def deliver(self, update):
+    def echo(self, post):
+        return self.update(message=self.as_message(post))
+
+    async def deliver(self, update, retry=0):
         """Returns once the bot has confirmed the update. By webhook it is one attempt, which raises if refused."""
         await until(lambda: self.webhook or self.called("getUpdates"))
         if self.webhook:
@@ -118,7 +121,7 @@ class FakeTelegram(FakeService):
             async with self.http.post(self.webhook["url"], json=update, headers=headers, raise_for_status=True):
                 return
         self.enqueue(update)
-        await until(lambda: update not in self.pending)
+        await until(lambda: not any(each is update for each in self.pending))
 
     def enqueue(self, update):
         self.pending.append(update)
@@ -207,7 +210,7 @@ class FakeTelegram(FakeService):
         self.require(len(text) <= 200, "Bad Request: MESSAGE_TOO_LONG")
         if (user := self._queries.pop(callback_query_id, None)) is None:
             raise Refused("Bad Request: query is too old and response timeout expired or query ID is invalid")
-        self.whispers += [(user, text)] if text else []
+        self.whispers += [(user, text)] if show_alert else []
         return True
 
     async def _editMessageReplyMarkup(self, chat_id, message_id, reply_markup=None):

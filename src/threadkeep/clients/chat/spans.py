@@ -18,6 +18,7 @@ _LINKABLE = re.compile(r"(?:https?://|mailto:)[^\s<>|\"]{1,500}", re.IGNORECASE)
 _BARE_URL = re.compile(r"(https?://(?:[^\s<>|\"()]|\([^\s<>|\"()]*\))+(?<![.,:;!?']))")
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _WIDEST_COLUMN = 40
+_LONGEST = 4096  # No service takes more characters in a message.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,9 @@ def from_markdown(markdown: str) -> list[Span]:
 def split(spans: Iterable[Span], write: Callable[[list[Span]], str], fits: Callable[[str], bool]) -> list[str]:
     """The spans written as messages that each fit, cut at a paragraph, line or word where one is near."""
     waiting, messages = deque(spans), []
+    size = _LONGEST
     while waiting:
-        size = 4096
+        size = min(_LONGEST, size * 4 // 3)  # What fitted last time is a good guess.
         while not fits(message := write(part := _head(waiting, _cut(waiting, size)))):
             size = size * 7 // 8
         if any(span.text.strip() for span in part):

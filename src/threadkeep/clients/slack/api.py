@@ -64,7 +64,8 @@ class Api:
 
     def _is_slacks(self, url: URL) -> bool:
         same_door = (url.scheme, url.port) == (self._url.scheme, self._url.port) and not url.user
-        return same_door and url.host in (self._url.host, f"files.{self._url.host}")
+        # A method of the API is no file: the token would run it.
+        return same_door and f".{url.host}".endswith(f".{self._url.host}") and not url.path.startswith("/api/")
 
     async def aclose(self) -> None:
         if self.client.session:

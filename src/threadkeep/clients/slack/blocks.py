@@ -4,8 +4,7 @@ from typing import Any
 
 from threadkeep.clients.chat import shorten
 from threadkeep.clients.chat.forms import FormField, fields_of, without_null
-from threadkeep.clients.chat.spans import from_markdown
-from threadkeep.clients.slack.markup import to_messages
+from threadkeep.clients.slack.markup import LONGEST_MESSAGE
 from threadkeep.core.channels import options_of
 from threadkeep.core.records import Question
 from threadkeep.core.text import to_json
@@ -21,6 +20,11 @@ _WHOLE = "*"  # The block of an answer that is no form. No field has this name.
 def section(mrkdwn: str) -> Json:
     # Unless it is verbatim, Slack turns a plain @here into a ping.
     return {"type": "section", "text": {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}}
+
+
+def text_of(post_or_view: Json) -> str:
+    """The question, as Slack hands it back: with emoji spelled out, and so perhaps longer than it takes."""
+    return str(post_or_view["blocks"][0]["text"]["text"])[:LONGEST_MESSAGE]
 
 
 def controls(question: Question) -> Json:
@@ -42,7 +46,7 @@ def answered(mrkdwn: str, who: str, answer: str) -> list[Json]:
     return [section(mrkdwn), {"type": "context", "elements": [_plain(f"{who} answered: {answer}", 300)]}]
 
 
-def modal(question: Question, origin: Json) -> Json:
+def modal(question: Question, mrkdwn: str, origin: Json) -> Json:
     fields = fields_of(question.schema)
     if not 0 < len(fields) <= _MOST_FIELDS:
         fields = [FormField(_WHOLE, "Your answer", without_null(question.schema), required=True)]
@@ -51,7 +55,7 @@ def modal(question: Question, origin: Json) -> Json:
         "title": _plain("Answer", 24),
         "submit": _plain("Send", 24),
         "private_metadata": to_json(origin),
-        "blocks": [*map(section, to_messages(from_markdown(question.text))[-1:]), *map(_input, fields)],
+        "blocks": [section(mrkdwn), *map(_input, fields)],
     }
 
 

@@ -51,7 +51,8 @@ class Slack:
             await hold_socket(self._settings.api_url, token.get_secret_value(), partial(self._events.take, inbox=inbox))
 
     def split(self, post: Post) -> list[Any]:
-        parts: list[dict[str, Any]] = [{"text": text} for text in markup.to_messages(from_post(post))]
+        texts = markup.to_messages(from_post(post))
+        parts: list[dict[str, Any]] = [{"text": text, "mrkdwn": post.kind != "notice"} for text in texts]
         if parts and post.question:
             parts[-1]["blocks"] = [blocks.section(parts[-1]["text"]), blocks.controls(post.question)]
         if thread := (post.reply_to or "").partition("/")[2]:

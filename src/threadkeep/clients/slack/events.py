@@ -99,10 +99,11 @@ class Events:
         elif isinstance(question := await inbox.question(question_id, sender, place), Receipt):
             result = question
         else:
-            view = blocks.modal(question, {"question": question_id, "place": asdict(place), "post": message["ts"]})
+            origin = {"question": question_id, "place": asdict(place), "post": message["ts"]}
+            view = blocks.modal(question, blocks.text_of(message), origin)
             return self._chores.start(self._api.write("views.open", trigger_id=payload["trigger_id"], view=view))
         if result.taken:
-            return self._close(place, message["ts"], message["blocks"][0]["text"]["text"], sender, result.text)
+            return self._close(place, message["ts"], blocks.text_of(message), sender, result.text)
         whisper = {"channel": place.chat, "thread_ts": message.get("thread_ts"), "user": sender.id}
         self._chores.start(self._api.write("chat.postEphemeral", text=markup.escape(result.text), **whisper))
 
@@ -117,7 +118,7 @@ class Events:
         receipt = await inbox.press(Press(digest(view["id"], answer), sender, place, question.id, answer=answer))
         if not receipt.taken:
             return blocks.refusal(view, receipt.text)
-        self._close(place, origin["post"], view["blocks"][0]["text"]["text"], sender, receipt.text)
+        self._close(place, origin["post"], blocks.text_of(view), sender, receipt.text)
         return None
 
     def _close(self, place: Place, ts: str, mrkdwn: str, sender: Identity, answer: str) -> None:
@@ -151,7 +152,7 @@ class Events:
         if file.get("file_access") == "check_file_info":  # In channels shared with others, events name only the id.
             with suppress(Undeliverable):
                 file = (await self._api.read("files.info", file=file["id"]))["file"]
-        url = file.get("url_private_download") or file.get("url_private") or ""
+        url = "" if file.get("is_external") else file.get("url_private_download") or file.get("url_private") or ""
         return RemoteFile(file.get("name") or file["id"], file.get("mimetype") or "", file.get("size"), url)
 
 

@@ -1,5 +1,6 @@
 """Calls to the Bot API. The token is part of every URL, so no error or log line may hold one."""
 
+import warnings
 from datetime import timedelta
 from typing import Any
 from urllib.parse import quote
@@ -12,6 +13,9 @@ from threadkeep.clients.chat.network import DOWNLOAD_TIMEOUT, SILENT, new_sessio
 from threadkeep.core.channels import ChannelError, ChatMoved, Undeliverable
 
 POLL_SECONDS = 20
+
+# The library warns about its own use of the attribute, whenever Telegram limits the rate.
+warnings.filterwarnings("ignore", ".*`retry_after` will be of type")
 
 
 class _Requests(BaseRequest):
@@ -89,8 +93,8 @@ def _translated(method: str, failure: error.TelegramError) -> ChannelError:
         case error.ChatMigrated():
             return ChatMoved(str(failure.new_chat_id))
         case error.RetryAfter():
-            wait: timedelta = failure._retry_after  # The public attribute warns that its type will change.
-            return ChannelError(reason, retry_after=wait.total_seconds())
+            wait = failure.retry_after
+            return ChannelError(reason, retry_after=wait.total_seconds() if isinstance(wait, timedelta) else wait)
         case error.InvalidToken():
             return ChannelError(f"{reason}. The token is wrong or was revoked: get a new one from BotFather")
         case error.Forbidden() | error.BadRequest():

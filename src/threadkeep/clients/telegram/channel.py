@@ -116,15 +116,17 @@ class Telegram:
             elif isinstance(event, Message):
                 await inbox.receive(event)
             elif event.press.option is None:
-                self._chores.start(self._respond(event, _HOW_TO_ANSWER, taken=False))
+                text = _HOW_TO_ANSWER if event.press.question_id else "This question has been answered."
+                self._chores.start(self._respond(event, text, taken=False))
             else:
                 receipt = await inbox.press(event.press)
                 self._chores.start(self._respond(event, receipt.text, receipt.taken))
 
     async def _respond(self, tap: Tap, text: str, taken: bool) -> None:
-        if taken:
-            chat = int(tap.press.place.chat)
-            self._chores.start(self._api.call("editMessageReplyMarkup", chat_id=chat, message_id=tap.message_id))
+        if taken:  # A press leaves no message in the chat, so one button stays to show the answer.
+            left = {"inline_keyboard": [[{"text": shorten(f"✓ {text}", 64), "callback_data": ":"}]]}
+            post = {"chat_id": int(tap.press.place.chat), "message_id": tap.message_id}
+            self._chores.start(self._api.call("editMessageReplyMarkup", reply_markup=left, **post))
         shown = shorten(text, 200)
         await self._api.call("answerCallbackQuery", callback_query_id=tap.press.id, text=shown, show_alert=not taken)
 
@@ -141,7 +143,7 @@ class Telegram:
 
     async def send(self, place: Place, part: Any) -> None:
         arguments = _address(place) | {"parse_mode": "HTML", "link_preview_options": {"is_disabled": True}}
-        chat, _, message_id = part.get("reply_to", "").partition(":")
+        chat, _, message_id = part.get("reply_to", "").partition("@")[2].partition(":")
         if chat == place.chat and not place.direct:
             arguments["reply_parameters"] = {"message_id": int(message_id), "allow_sending_without_reply": True}
         if "keyboard" in part:

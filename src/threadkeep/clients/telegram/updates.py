@@ -52,8 +52,8 @@ def read_update(update: Json, me: Json, answer_all: bool) -> Message | Tap | Upg
     to_bot = replied.get("from", {}).get("id") == me["id"] and "forum_topic_created" not in replied
     if not (place.direct or named or to_bot or answer_all):
         raise Ignored("it does not speak to the bot")
-    # Message ids start again when a group becomes a supergroup, so the chat is part of ours.
-    id = f"{place.chat}:{message['message_id']}"
+    # Message ids start again in a group that becomes a supergroup, and with another bot's token.
+    id = f"{me['id']}@{place.chat}:{message['message_id']}"
     question_id = _question_of(replied) if to_bot and not text.startswith("/") else None
     return Message(id, _sender(message["from"]), place, text, files, question_id=question_id)
 
@@ -108,4 +108,5 @@ def _text(message: Json, username: str) -> tuple[str, bool]:
 def _question_of(post: Json) -> str | None:
     """A question's post is known by its buttons, which Telegram sends along with a reply to it."""
     rows = post.get("reply_markup", {}).get("inline_keyboard")
-    return str(rows[0][0]["callback_data"]).partition(":")[0] if rows else None
+    question_id = str(rows[0][0]["callback_data"]).partition(":")[0] if rows else ""
+    return question_id or None

@@ -1,0 +1,36 @@
+import logging
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tests.channels.desk import TRANSPORTS
+
+
+@asynccontextmanager
+async def _watched(transport, caplog):
+    """Whatever a test does, the bot makes no malformed call, pings nobody, unfurls nothing and logs no secret."""
+    caplog.set_level(logging.DEBUG)
+    side = TRANSPORTS[transport]()
+    async with side.fake as fake:
+        yield side
+    assert (fake.mistakes, fake.pings, fake.unfurls) == ([], [], [])
+    log = "\n".join(map(caplog.handler.format, caplog.get_records("call")))
+    assert [secret for secret in side.secrets if secret in log] == []
+
+
+def _fixture(*transports):
+    @pytest.fixture(params=transports)
+    async def side(request, caplog):
+        async with _watched(request.param, caplog) as side:
+            yield side
+
+    return side
+
+
+transport = _fixture(*TRANSPORTS)
+service = _fixture("slack-events", "telegram-polling")
+slack = _fixture("slack-events")
+slack_socket = _fixture("slack-socket")
+slack_either_way = _fixture("slack-events", "slack-socket")
+telegram = _fixture("telegram-polling")
+telegram_webhook = _fixture("telegram-webhook")

@@ -1,0 +1,160 @@
+"""A project with a channel, and one way to drive it over each of the four transports."""
+
+from contextlib import asynccontextmanager
+
+import yaml
+
+from tests.channels import fake_slack, fake_telegram
+from tests.channels.fake_service import Refused
+from tests.support.servers import free_port, serving
+
+AGENTS = '''
+class Trip(BaseModel):
+    city: str
+    nights: int = Field(gt=0)
+    cabin: Literal["Economy", "Business"] = "Economy"
+    leaves: date | None = None
+    meals: list[Literal["Lunch", "Dinner, late"]] = []
+
+@agent(sets=["notes"])
+async def desk(run: Run[Shared]) -> Outcome:
+    """Do as told."""
+    note(run.message)
+    word, _, rest = run.message.partition(" ")
+    match word:
+        case "say":
+            return rest
+        case "long":
+            return "\\n\\n".join(f"Paragraph {n}. " + "word " * 100 + "end." for n in range(20))
+        case "wait":
+            await gate(rest)
+        case "crash":
+            raise RuntimeError("a private detail")
+        case "refund":
+            return run.ask("Refund **20**?", then=confirm, to=rest or None)
+        case "pick":
+            return run.ask("Which?", then=picked, choices=[f"Room {n} " + "x" * 90 for n in range(int(rest))])
+        case "age":
+            return run.ask("How old?", then=aged, to=rest or None)
+        case "trip":
+            return run.ask("Where to?", then=booked)
+        case "who":
+            return f"{run.user.id} {run.user.name}"
+    if run.attachments:
+        return " ".join(f"{file.name} {file.media_type} {file.data.decode()}" for file in run.attachments)
+    run.conv.notes.append(f"{run.user.name}: {run.message}")
+    return ", ".join(run.conv.notes)
+
+@desk.resume
+async def confirm(run: Run[Shared], answer: bool) -> Outcome:
+    note("confirmed")
+    return f"{run.user.name} said {answer}"
+
+@desk.resume
+async def picked(run: Run[Shared], answer: str) -> Outcome:
+    return answer[:7]
+
+@desk.resume
+async def aged(run: Run[Shared], answer: int) -> Outcome:
+    return f"Next year {answer + 1}"
+
+@desk.resume
+async def booked(run: Run[Shared], answer: Trip) -> Outcome:
+    return " ".join(str(value) for _, value in answer)
+'''
+
+
+class SlackSide:
+    ann, bob, eve = "UANN", "UBOB", "UEVE"
+    group = ("CHELP", "1600000000.000001")
+    send = "chat.postMessage"
+    secrets = (fake_slack.TOKEN, fake_slack.APP_TOKEN, fake_slack.SECRET, "ticket-")
+    too_many = Refused("ratelimited", 429, after=1)
+
+    def __init__(self, by_http):
+        self.fake, self.by_http = fake_slack.FakeSlack(), by_http
+
+    def trigger(self, url):
+        self.fake.events_url = url if self.by_http else None
+        way_in = {"signing_secret": fake_slack.SECRET} if self.by_http else {"app_token": fake_slack.APP_TOKEN}
+        return {"type": "slack", "token": fake_slack.TOKEN, "api_url": f"{self.fake.url}/api/"} | way_in
+
+    def direct(self, user):
+        return f"D{user}"
+
+    def event(self, user, text):
+        return self.fake.callback(self.fake.message(user, text))
+
+    async def say_in_group(self, user, text):
+        await self.fake.say(user, f"<@{fake_slack.BOT}> {text}", *self.group)
+
+    async def send_file(self, user, name, data, text="", size=None):
+        await self.fake.say(user, text, files=[self.fake.upload(name, data, size=size or len(data))])
+
+    def close_chat(self, user):
+        self.fake.archived.add(self.direct(user))
+
+
+class TelegramSide:
+    ann, bob, eve = 1, 2, 3
+    group = (-1009999999999, 7)
+    send = "sendMessage"
+    secrets = (fake_telegram.TOKEN.partition(":")[2], fake_telegram.SECRET)
+    too_many = Refused("Too Many Requests: retry after 1", 429, retry_after=1)
+
+    def __init__(self, by_http):
+        self.fake, self.by_http = fake_telegram.FakeTelegram(), by_http
+
+    def trigger(self, url):
+        way_in = {"secret": fake_telegram.SECRET} if self.by_http else {}
+        return {"type": "telegram", "token": fake_telegram.TOKEN, "api_url": self.fake.url} | way_in
+
+    def direct(self, user):
+        return user
+
+    def event(self, user, text):
+        return self.fake.update(message=self.fake.message(user, text))
+
+    async def say_in_group(self, user, text):
+        await self.fake.say(user, f"@desk_bot {text}", *self.group)
+
+    async def send_file(self, user, name, data, text="", size=None):
+        file = self.fake.upload(data, file_name=name, mime_type="text/plain", file_size=size or len(data))
+        await self.fake.say(user, text, document=file)
+
+    def close_chat(self, user):
+        self.fake.blocked.add(user)
+
+
+TRANSPORTS = {
+    "slack-events": lambda: SlackSide(by_http=True),
+    "slack-socket": lambda: SlackSide(by_http=False),
+    "telegram-webhook": lambda: TelegramSide(by_http=True),
+    "telegram-polling": lambda: TelegramSide(by_http=False),
+}
+
+
+def write_workflow(project, triggers):
+    nodes = triggers | {"desk": {"type": "agent", "after": list(triggers), "agent": "desk"}}
+    project.file("workflows/help.yaml", yaml.safe_dump({"nodes": nodes}))
+
+
+@asynccontextmanager
+async def running(project, side, **trigger):
+    """Serves the project. A second use is a restart at the same address."""
+    side.port = getattr(side, "port", None) or free_port()
+    url = f"http://127.0.0.1:{side.port}"
+    side.hook = f"{url}/hooks/help/chat"
+    if not (project.root / "desk/agents").exists():
+        project.agents(AGENTS)
+    project.configure(public_url=url)
+    write_workflow(project, {"chat": side.trigger(side.hook) | {"allow": [side.ann, side.bob]} | trigger})
+    async with serving(project, side.port) as served:
+        yield served
+
+
+async def answer(side, user, text):
+    """Writes to the bot directly, and returns its next post there."""
+    count = len(side.fake.posts_in(side.direct(user)))
+    await side.fake.say(user, text)
+    return (await side.fake.replies(count + 1, side.direct(user)))[count]
