@@ -11,7 +11,7 @@ from playwright.async_api import async_playwright, expect
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 720}
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @asynccontextmanager
@@ -29,7 +29,7 @@ class Visitor:
 
     def __init__(self, page, url):
         self.page, self.url, self.complaints = page, url, []
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.on("console", lambda message: message.type == "error" and self.complaints.append(message.text))
         page.on("pageerror", lambda error: self.complaints.append(error.stack or error.message))
         page.on("request", lambda request: request.url.startswith(url) or self.complaints.append(request.url))

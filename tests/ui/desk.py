@@ -9,7 +9,13 @@ async def look_up(run: Run[Shared], topic: str) -> str:
         await gate("handbook")
     return f"The handbook's page on {topic}."
 
-@agent(examples=["write a short report on our sales", "draft a Python script for me"], tools=[look_up])
+@tool(approve=True)
+async def publish(run: Run[Shared], text: str) -> str:
+    """Publish a text."""
+    note("published")
+    return "It is out."
+
+@agent(examples=["write a short report on our sales", "draft a Python script for me"], tools=[look_up, publish])
 async def writer(run: Run[Shared]) -> Outcome:
     """Write reports, letters and code."""
     return run.reply("Write what is asked for.")

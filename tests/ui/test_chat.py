@@ -1,3 +1,4 @@
+import random
 import re
 
 from playwright.async_api import expect
@@ -59,6 +60,40 @@ async def test_markdown_has_tables_and_code_and_says_who_answered(ann, model):
     await ann.last.get_by_text("Best match").click()
     await expect(ann.last.locator(".reasons")).to_contain_text("Write reports, letters and code.")
     await ann.review("markdown")
+
+
+async def test_text_that_comes_in_pieces_ends_up_as_if_it_had_come_whole(ann):
+    parts = [
+        "word",
+        "# Title",
+        "- a\n- b",
+        "1. a",
+        "  more",
+        "```py\nx = 1\n\ny\n```",
+        "|a|b|\n|-|-|\n|1|2|",
+        "> quote",
+    ]
+    parts += ["===", "---", "    code", "**bold**", "😀 é"]
+    chance = random.Random(1)
+    streams = []
+    for _ in range(40):
+        text = "".join(part + chance.choice(["\n", "\n\n", "\r\n", "\r\n\r\n"]) for part in chance.choices(parts, k=12))
+        streams.append([*(text[:end] for end in sorted(chance.sample(range(len(text)), 12))), text])
+    pairs = await ann.page.evaluate(
+        """async (streams) => {
+            const { Markdown } = await import("./static/markdown.js");
+            return Promise.all(streams.map(async (texts) => {
+                const [inPieces, whole] = [new Markdown(), new Markdown()];
+                for (const text of texts) await inPieces.show(text);
+                await whole.show(texts.at(-1));
+                return [inPieces.element.innerHTML, whole.element.innerHTML];
+            }));
+        }""",
+        streams,
+    )
+    for in_pieces, whole in pairs:
+        assert in_pieces == whole
+    assert any("<table>" in whole for _, whole in pairs)
 
 
 async def test_picking_a_model_changes_nothing_until_a_send(ann, model, served):

@@ -1,5 +1,7 @@
 from playwright.async_api import expect
 
+from tests.support.model_server import Call, Say
+
 
 async def test_a_form_gives_each_field_its_type(ann, served):
     page = ann.page
@@ -52,3 +54,34 @@ async def test_a_manager_answers_without_seeing_the_conversation(ann, served, vi
     assert "private problem" not in await mia.page.content()
     await expect(ann.last).to_contain_text("The laptop is ordered.")
     await expect(ann.last).to_contain_text("From mia")
+
+
+async def test_a_tool_runs_once_however_often_its_approval_is_clicked(ann, model, desk):
+    model.script(Say(calls=[Call("publish", {"text": "[a](https://e.org) " + "long " * 60 + "END"})]), "Published.")
+    await ann.send("write a short report on our sales")
+    arguments = ann.last.locator("pre")
+    await expect(arguments).to_contain_text("[a](https://e.org)")
+    assert await arguments.evaluate("block => block.scrollWidth <= block.clientWidth")
+    assert "published" not in desk.notes
+    await ann.button("Yes").evaluate("button => { button.click(); button.click(); }")
+    await expect(ann.last).to_contain_text("Published.")
+    await expect(ann.runs).to_have_count(2)
+    assert desk.notes.count("published") == 1
+
+
+async def test_the_keyboard_alone_asks_and_answers(ann, model, desk):
+    model.script(Say(calls=[Call("publish", {"text": "News"})]), "Published.")
+    keys = ann.page.keyboard
+    await keys.type("write a short report")
+    await keys.press("Shift+Enter")
+    await keys.type("on our sales")
+    await keys.press("Enter")
+    await ann.settled()
+    await expect(ann.page.locator("#announcer")).to_contain_text("writer: Allow")
+    for name in ("Cancel question", "No", "Yes"):
+        await keys.press("Shift+Tab")
+        await expect(ann.button(name)).to_be_focused()
+    await keys.press("Enter")
+    await expect(ann.last).to_contain_text("Published.")
+    await expect(ann.box).to_be_focused()
+    assert model.requests[0].said == [("user", "write a short report\non our sales")]

@@ -88,7 +88,10 @@ async def test_formatting_needs_a_user_and_has_a_limit(served):
     assert (await stranger.post("/v1/markdown", json={"texts": ["a"]})).status_code == 401
     assert (await ann.post("/v1/markdown", json={"texts": ["a" * 60_000] * 2})).status_code == 413
     reply = await ann.post("/v1/markdown", json={"texts": ["*a*", "", "*a " * 2000 + "a* " * 2000]})
-    assert reply.json()["trees"][:2] == [[["p", {}, ["em", {}, "a"]]], []]
+    assert reply.json()["trees"][:2] == [
+        {"nodes": [["p", {}, ["em", {}, "a"]]], "lines": [0]},
+        {"nodes": [], "lines": []},
+    ]
 
 
 def elements(nodes):
@@ -122,7 +125,7 @@ def test_any_text_gives_only_known_elements_and_safe_links():
     tags |= {"table", "thead", "tbody", "tr", "th", "td"}
     chance = random.Random(1)
     for _ in range(1500):
-        for tag, attributes, *_ in elements(tree_of("".join(chance.choices(pieces, k=12)))):
+        for tag, attributes, *_ in elements(tree_of("".join(chance.choices(pieces, k=12))).nodes):
             assert tag in tags
             assert set(attributes) <= {"href", "start", "align", "language", "colour"}
             assert attributes.get("href", "https://").startswith(("https://", "http://", "mailto:"))
@@ -130,7 +133,7 @@ def test_any_text_gives_only_known_elements_and_safe_links():
 
 @pytest.mark.parametrize("text", ["notes.md", "EX-12.txt", "main.py"])
 def test_a_file_name_is_no_link(text):
-    assert tree_of(text) == [["p", {}, text]]
+    assert tree_of(text).nodes == [["p", {}, text]]
 
 
 @pytest.mark.parametrize(
@@ -140,3 +143,15 @@ def test_a_file_name_is_no_link(text):
 )
 def test_a_tree_is_not_much_larger_than_its_text(text):
     assert len(str(tree_of(text))) < 10 * len(text)
+
+
+async def test_a_tab_does_not_go_on_as_someone_who_signed_in_beside_it(ann, served):
+    await ann.send("repeat after me: my secret")
+    await served.app.users.add("bob")
+    other_tab = await ann.page.context.new_page()
+    await other_tab.goto(await served.app.users.sign_in_link("bob", served.url))
+    await expect(other_tab.locator(".account")).to_contain_text("bob")
+    await ann.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await expect(ann.page.get_by_role("heading", name="cannot be shown")).to_be_visible()
+    await expect(ann.page.locator(".account")).to_contain_text("bob")
+    ann.excuse("404")

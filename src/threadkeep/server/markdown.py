@@ -1,6 +1,7 @@
 """Markdown as a tree that a page can build from elements and text nodes, without parsing any HTML."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -33,6 +34,13 @@ _COLOURS = {
 }
 
 
+@dataclass(frozen=True)
+class Tree:
+    nodes: list[Node]
+    lines: list[int]
+    """Where each of the nodes begins in the text, from 0."""
+
+
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return url.lower().startswith(("https://", "http://", "mailto:"))
@@ -47,11 +55,12 @@ def _parser(*, tables: bool) -> MarkdownIt:
     return parser
 
 
-def tree_of(text: str) -> list[Node]:
+def tree_of(text: str) -> Tree:
     # Short rows are padded to the heading's width, which could likewise make far more cells than were written.
     blocks = (block.splitlines() for block in text.split("\n\n"))
     most_cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks if lines)
-    return _nodes(_parser(tables=most_cells <= len(text)).parse(text))
+    tokens = _parser(tables=most_cells <= len(text)).parse(text)
+    return Tree(_nodes(tokens), [token.map[0] for token in tokens if token.level == 0 and token.map])
 
 
 def _nodes(tokens: Sequence[Token]) -> list[Node]:

@@ -67,7 +67,7 @@ async def start(call: Call, response: Response) -> dict[str, Any]:
 
 @_calls.post("/markdown")
 async def markdown(call: Call, body: MarkdownBody) -> Response:
-    """Each text as a list of nodes. A node is a text or `[tag, attributes, ...nodes]`; HTML in a text stays text."""
+    """Each text as `{nodes, lines}`. A node is a text or `[tag, attributes, ...nodes]`; HTML stays text."""
     if sum(map(len, body.texts)) > MOST_CHARACTERS:
         raise TooLarge(f"One call formats at most {MOST_CHARACTERS:,} characters.")
 

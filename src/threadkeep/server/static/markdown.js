@@ -5,6 +5,7 @@ import { copyButton, h, scroller } from "./dom.js";
 
 const MOST_CHARACTERS = 100_000;
 const MOST_TEXTS = 100;
+const NOTHING = { text: "", blocks: 0 };
 const PLAIN = new Set("p br hr em strong s code blockquote ul li thead tbody tr".split(" "));
 
 function build(node) {
@@ -27,7 +28,7 @@ function build(node) {
     case "pre": {
       const code = h("code", {}, children);
       const bar = h("div.code-bar", {}, h("span", {}, attributes.language || "text"), copyButton("Copy the code", () => code.textContent));
-      return h("div.code", {}, bar, h("pre", { tabindex: 0 }, code));
+      return h("div.code", {}, bar, h(attributes.language ? "pre" : "pre.wrapped", { tabindex: 0 }, code));
     }
   }
   return h("span", { "data-colour": attributes.colour }, children);
@@ -36,8 +37,8 @@ function build(node) {
 let waiting = [];
 
 /** Texts that are asked for at the same moment share a call. Null stands for a text that could not be formatted. */
-function treeOf(text) {
-  if (!text) return [];
+function parse(text) {
+  if (!text) return { nodes: [], lines: [] };
   if (text.length > MOST_CHARACTERS) return null;
   if (!waiting.length) queueMicrotask(sendWaiting);
   return new Promise((resolve) => waiting.push({ text, resolve }));
@@ -57,6 +58,7 @@ function sendWaiting() {
 export class Markdown {
   element = h("div.markdown");
   #blocks = [];
+  #settled = NOTHING;
   #wanted = "";
   #shown = "";
   #drawing = null;
@@ -71,21 +73,32 @@ export class Markdown {
   async #draw() {
     if (this.#notBefore > performance.now()) await pause(this.#notBefore - performance.now());
     const [text, began] = [this.#wanted, performance.now()];
-    const tree = await treeOf(text);
-    this.#replace(tree ?? [["p", {}, text]]);
-    this.element.classList.toggle("unformatted", !tree);
+    if (!text.startsWith(this.#settled.text)) this.#settled = NOTHING;
+    const rest = text.slice(this.#settled.text.length);
+    const parsed = await parse(rest);
+    if (!parsed) this.#settled = NOTHING;
+    this.#replace(this.#settled.blocks, parsed?.nodes ?? [["p", {}, text]]);
+    this.element.classList.toggle("unformatted", !parsed);
+    if (parsed) this.#settle(rest, parsed.lines);
     this.#shown = text;
-    // The longer a text takes to parse, the less often a stream asks.
+    // The longer the server takes, the less often a stream asks.
     this.#notBefore = performance.now() + Math.min(1000, Math.max(80, 3 * (performance.now() - began)));
   }
 
+  /** More text can change the last block or join it to the one before. Earlier ones need not be sent again. */
+  #settle(rest, lines) {
+    if (lines.length < 3) return;
+    const text = rest.split(/(?<=\n|\r(?!\n))/, lines.at(-2)).join("");
+    this.#settled = { text: this.#settled.text + text, blocks: this.#settled.blocks + lines.length - 2 };
+  }
+
   /** Blocks that have not changed stay in place, and with them the reader's selection. */
-  #replace(tree) {
-    const blocks = tree.map((node) => JSON.stringify(node));
-    let same = 0;
+  #replace(kept, nodes) {
+    const blocks = [...this.#blocks.slice(0, kept), ...nodes.map((node) => JSON.stringify(node))];
+    let same = kept;
     while (same < blocks.length && blocks[same] === this.#blocks[same]) same++;
     while (this.element.childNodes.length > same) this.element.lastChild.remove();
-    for (const node of tree.slice(same)) this.element.append(build(node));
+    for (const node of nodes.slice(same - kept)) this.element.append(build(node));
     this.#blocks = blocks;
   }
 }

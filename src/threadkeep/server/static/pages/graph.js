@@ -2,7 +2,7 @@
 
 import { h, scroller, svg } from "../dom.js";
 
-const [WIDTH, HEIGHT, ACROSS, DOWN] = [176, 58, 64, 20];
+const [WIDTH, HEIGHT, ACROSS, DOWN] = [192, 58, 64, 20];
 
 /** Columns of slots. An edge that skips a column gets an empty slot in it, so that it never runs behind a node. */
 function arrange({ nodes, edges }) {
@@ -24,11 +24,14 @@ function arrange({ nodes, edges }) {
   const columns = [];
   for (const slot of new Set([...slots.values(), ...routes.flatMap((route) => route.through)])) (columns[slot.column] ??= []).push(slot);
   const rows = Math.max(1, ...columns.map((column) => column.length));
-  const pull = ({ before }) => (before.length ? before.reduce((sum, each) => sum + each.y, 0) / before.length : Number.MAX_VALUE);
-  columns.forEach((column, across) => {
-    column.sort((a, b) => pull(a) - pull(b));
+  // Lines cross less when each slot stands level with its neighbours: those before it, and for triggers those after.
+  const height = (others) => (others.length ? others.reduce((sum, each) => sum + each.y, 0) / others.length : Number.MAX_VALUE);
+  const place = (column, across, neighbours) => {
+    column.sort((a, b) => height(neighbours(a)) - height(neighbours(b)));
     column.forEach((slot, down) => Object.assign(slot, { x: across * (WIDTH + ACROSS), y: (down + (rows - column.length) / 2) * (HEIGHT + DOWN) }));
-  });
+  };
+  columns.forEach((column, across) => place(column, across, (slot) => slot.before));
+  place(columns[0], 0, (slot) => (columns[1] ?? []).filter((each) => each.before.includes(slot)));
   return { slots: [...slots.values()], routes, width: columns.length * (WIDTH + ACROSS) - ACROSS, height: rows * (HEIGHT + DOWN) - DOWN };
 }
 
@@ -54,7 +57,7 @@ export function graph(workflow, steps, selected, select) {
     const place = { "--x": `${x}px`, "--y": `${y}px`, "--width": `${WIDTH}px`, "--height": `${HEIGHT}px` };
     return h("button.node", { type: "button", "data-status": status, "aria-pressed": String(id === selected), onclick: () => select(id), ...place },
       h("span.row.unbroken", {}, h("b.clipped", {}, id), status && statusTag(status)),
-      h("small.clipped", {}, [type, settings.agent ?? settings.agents ?? settings.mode].filter(Boolean).join(" · ")),
+      h("small.clipped", {}, [type, settings.agent ?? settings.agents ?? (settings.mode && (settings.mode === "shared" ? "shared" : "private"))].filter(Boolean).join(" · ")),
       sources.length > 0 && h("span.unseen", {}, `after ${sources.join(", ")}`));
   };
   const lines = svg("svg", { width, height, "aria-hidden": "true" }, routes.map(line));

@@ -8,7 +8,7 @@ import { plot } from "./plot.js";
 const MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 const PERIODS = [["Past hour", "minute", 60], ["Past 24 hours", "hour", 24], ["Past 7 days", "day", 7], ["Past 30 days", "day", 30], ["Past 90 days", "day", 90]];
 const COLOURS = ["#1a9c8f", "#5b7fe0", "#e09a2d", "#c765b5", "#7fae3b", "#dd6b5b", "#45aed6"];
-const OTHERS = "#8d979b";
+const [OTHERS, NO_AGENT] = ["#8d979b", "#a08060"];
 
 const number = (value) => value.toLocaleString();
 
@@ -53,7 +53,7 @@ function figures(report, chosen, starts, failed) {
   if (!agents.length) return empty("Nothing ran in this period", "Pick a longer one, or come back after the first turns.");
   const total = chosen ? agents[0] : report.total;
   const leading = agents.map((each) => each.agent).filter(Boolean).slice(0, COLOURS.length);
-  const colourOf = (name) => COLOURS[leading.indexOf(name)] ?? OTHERS;
+  const colourOf = (name) => COLOURS[leading.indexOf(name)] ?? (name === null || name === "No agent" ? NO_AGENT : OTHERS);
   const groupOf = ({ agent }) => (leading.includes(agent) ? agent : agent === null ? "No agent" : "Other agents");
   const rank = (name) => [...leading, "Other agents", "No agent"].indexOf(name);
   const groups = [...Map.groupBy(ours(report.series), groupOf)].sort(([a], [b]) => rank(a) - rank(b));
