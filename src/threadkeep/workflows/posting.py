@@ -22,6 +22,7 @@ from threadkeep.workflows.nodes import AgentNode
 log = logging.getLogger("threadkeep.channels")
 
 _SEND_SECONDS = 60
+_SPLIT_ON_THE_LOOP = 2000  # Characters. Reading more Markdown than this would hold up other chats.
 _UNANSWERABLE = ("continuation_gone", "cancelled", "question_closed", "answer_overlapped")
 
 
@@ -57,9 +58,10 @@ class Posting:
     async def _send(self, entry: Entry) -> None:
         data, parts = entry.data, []
         for kind, text, *asked in data["posts"]:
-            question = Question.model_validate(asked[0]) if asked else None
+            post = Post(kind, text, Question.model_validate(asked[0]) if asked else None, data.get("reply_to"))
             try:
-                parts += self._channel.split(Post(kind, text, question, data.get("reply_to")))
+                split = self._channel.split
+                parts += await asyncio.to_thread(split, post) if len(text) > _SPLIT_ON_THE_LOOP else split(post)
             except Exception as error:
                 log.exception("%s: a post cannot be formatted.", entry.lane)
                 parts += self._channel.split(Post("notice", f"My reply could not be shown ({type(error).__name__})."))
