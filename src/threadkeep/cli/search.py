@@ -1,14 +1,29 @@
 """`threadkeep search`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from threadkeep.app import App, routing
-from threadkeep.cli.common import LOCAL_USER, echo_json, json_option, open_app, plain, run_async
+from threadkeep.cli.common import (
+    LOCAL_USER,
+    doors_options,
+    echo_json,
+    json_option,
+    open_app,
+    open_doors,
+    plain,
+    run_async,
+)
+from threadkeep.cli.doors import read_text
+from threadkeep.cli.output import prints_aside, refusals
+from threadkeep.core import assistants
 from threadkeep.core.errors import InvalidInput, NotFound
-from threadkeep.core.records import User
+from threadkeep.core.records import Match, SearchResult, User
 from threadkeep.core.text import storable
+
+if TYPE_CHECKING:
+    from threadkeep.app import App
+    from threadkeep.app.routing import Explanation
 
 SHOWN = 5
 
@@ -16,32 +31,62 @@ SHOWN = 5
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--explain", is_flag=True, help="Show the agents that were weighed, and the texts behind each.")
-@click.option("--user", help="Search only the agents that this user may use, not all.")
 @click.option("--conversation", metavar="ID", help="Search as the next message in this conversation.")
 @json_option
+@doors_options
 @run_async
 async def search(
-    query: tuple[str, ...], explain: bool, user: str | None, conversation: str | None, as_json: bool
+    query: tuple[str, ...],
+    explain: bool,
+    conversation: str | None,
+    as_json: bool,
+    url: str | None,
+    token: str | None,
+    user: str | None,
 ) -> None:
-    """Show which agents match a request. No agent runs."""
-    if not (text := storable(" ".join(query)).strip()):
-        raise InvalidInput("The query is empty.")
-    app, caller, last_agent = open_app(), None, None
-    if user or conversation:
-        async with app:
-            caller = await find_user(app, user or LOCAL_USER)
-            if conversation:
-                last_agent = (await app.get_conversation(conversation, user=caller)).last_agent
-    found = await routing.explain(app.project, text, caller, last_agent)
+    """Show which agents match a request. No agent runs.
+
+    In a project's folder, all agents are searched, unless --user or --conversation limits them to one user's.
+    """
+    if url and explain:
+        raise click.UsageError("--explain reads the project's folder, so it cannot go with --url or THREADKEEP_URL.")
+    with refusals(as_json):
+        if not (text := storable(read_text(query)).strip()):
+            raise InvalidInput("The query is empty.")
+        if url or (conversation and as_json and not explain):
+            with prints_aside():
+                async with open_doors(url, token, user, "command") as doors:
+                    result = await assistants.search(doors, text, conversation)
+            if as_json:
+                echo_json(result)
+            else:
+                _print_result(result)
+        else:
+            await _search_folder(text, user, conversation, explain=explain, as_json=as_json)
+
+
+async def _search_folder(
+    text: str, user: str | None, conversation: str | None, *, explain: bool, as_json: bool
+) -> None:
+    from threadkeep.app import routing
+
+    with prints_aside():
+        app, caller, last_agent = open_app(), None, None
+        if user or conversation:
+            async with app:
+                caller = await find_user(app, user or LOCAL_USER)
+                if conversation:
+                    last_agent = (await app.get_conversation(conversation, user=caller)).last_agent
+        found = await routing.explain(app.project, text, caller, last_agent)
     if as_json:
-        echo_json(_as_data(found, explain))
+        echo_json(_as_data(found, last_agent, explain))
         return
     _print_decision(found, app.project.settings.search.fallback)
     if explain:
         _print_reasons(found)
 
 
-async def find_user(app: App, user_id: str) -> User:
+async def find_user(app: "App", user_id: str) -> User:
     """As in the other commands, someone who is not listed is a user with no groups."""
     try:
         return await app.users.get(user_id)
@@ -49,10 +94,10 @@ async def find_user(app: App, user_id: str) -> User:
         return User(user_id)
 
 
-def _as_data(found: routing.Explanation, explain: bool) -> dict[str, Any]:
+def _as_data(found: "Explanation", last_agent: str | None, explain: bool) -> dict[str, Any]:
     decision = found.decision
     matches = decision.matches if decision.routed_by == "search" else []
-    data: dict[str, Any] = {"matches": matches, "tied": decision.tied}
+    data = assistants.of_search(SearchResult(matches=matches, tied=decision.tied), last_agent)
     if explain:
         data |= {
             "agent": decision.agent,
@@ -63,7 +108,7 @@ def _as_data(found: routing.Explanation, explain: bool) -> dict[str, Any]:
     return data
 
 
-def _print_decision(found: routing.Explanation, fallback: str | None) -> None:
+def _print_decision(found: "Explanation", fallback: str | None) -> None:
     decision = found.decision
     if decision.routed_by == "follow_up":
         click.echo(f"Nothing new matches, so {decision.agent} would answer again.")
@@ -71,15 +116,28 @@ def _print_decision(found: routing.Explanation, fallback: str | None) -> None:
         nearest = f" Nearest: {', '.join(match.agent for match in decision.matches)}." if decision.matches else ""
         click.echo(f"No agent matches.{nearest}" + (f" The fallback agent is {fallback}." if fallback else ""))
     else:
-        width = max(len(match.agent) for match in decision.matches)
-        for match in decision.matches:
-            name = click.style(match.agent.ljust(width), bold=True)
-            click.echo(f"{match.score:.2f}  {name}  {_short(match.description)}")
-        if decision.tied:
-            click.echo("The first two are nearly tied.")
+        _print_matches(decision.matches, decision.tied)
 
 
-def _print_reasons(found: routing.Explanation) -> None:
+def _print_result(result: assistants.Result) -> None:
+    if result["matches"]:
+        _print_matches([Match(**match) for match in result["matches"]], result["tied"])
+    elif last_agent := result["last_agent"]:
+        click.echo(f"Nothing new matches, so {plain(last_agent)} would answer again.")
+    else:
+        click.echo("No agent matches.")
+
+
+def _print_matches(matches: list[Match], tied: bool) -> None:
+    width = max(len(match.agent) for match in matches)
+    for match in matches:
+        name = click.style(plain(match.agent).ljust(width), bold=True)
+        click.echo(f"{match.score:.2f}  {name}  {_short(match.description)}")
+    if tied:
+        click.echo("The first two are nearly tied.")
+
+
+def _print_reasons(found: "Explanation") -> None:
     click.echo(f"\n{found.reason}")
     for each in found.candidates[:SHOWN]:
         name = click.style(each.agent, bold=True)

@@ -1,7 +1,50 @@
 """The MCP endpoint."""
 
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from fastapi import FastAPI
+from starlette.routing import Route
+from starlette.types import Message, Receive, Scope, Send
+
+from threadkeep.server.auth import by_bearer
+from threadkeep.server.calls import Call
+
+if TYPE_CHECKING:
+    from threadkeep.app.mcp import Endpoint
+
+
+class _Gate:
+    """Admits a call as the REST routes do, except that a browser's cookie does not count."""
+
+    def __init__(self, api: FastAPI) -> None:
+        self._api = api
+        self._endpoint: Endpoint | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        call = Call(scope, receive)
+        user = await by_bearer(call.doors, call)
+        unread = [{"type": "http.request", "body": await call.body()}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        endpoint = self._endpoint or await self._open(call.doors.project.settings.limits.request_bytes)
+        await endpoint.handle(call.doors.as_user(user), scope, replay, send)
+
+    async def _open(self, request_bytes: int) -> "Endpoint":
+        """The SDK is slow to import, so it waits for the first call, and does not hold up the others."""
+        module = await asyncio.to_thread(import_module, "threadkeep.app.mcp")
+        if self._endpoint is None:
+            self._endpoint = module.Endpoint(request_bytes)
+            self._api.state.stack.push_async_callback(self._close, self._endpoint)
+        return self._endpoint
+
+    async def _close(self, endpoint: "Endpoint") -> None:
+        self._endpoint = None
+        await endpoint.aclose()
 
 
 def install(api: FastAPI) -> None:
-    """Adds the routes. The app is `api.state.app`, and is opened later."""
+    api.router.routes.append(Route("/mcp", _Gate(api), name="mcp", include_in_schema=False))

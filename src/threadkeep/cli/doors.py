@@ -1,0 +1,102 @@
+"""`threadkeep exec` and `threadkeep answer`."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from threadkeep.cli.common import F, doors_options, echo_json, json_option, open_doors, plain, run_async
+from threadkeep.cli.output import prints_aside, refusals
+from threadkeep.cli.questions import is_form, show_options
+from threadkeep.core.assistants import of_run
+from threadkeep.core.errors import InvalidInput
+from threadkeep.core.records import Attachment, RunRecord
+
+
+def _turn_options(command: F) -> F:
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    attach = click.option("--attach", type=file, multiple=True, help="Send this file too. May be repeated.")
+    model = click.option("--model", help="Use this model of the project.")
+    key = click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first run.")
+    return attach(model(key(json_option(doors_options(command)))))
+
+
+@click.command("exec")
+@click.argument("agent")
+@click.argument("message", nargs=-1, required=True)
+@click.option("--conversation", metavar="ID", help="Carry on with this conversation.  [default: a new one]")
+@_turn_options
+@run_async
+async def exec_agent(agent: str, message: tuple[str, ...], conversation: str | None, **options: Any) -> None:
+    """Run one agent by name. A MESSAGE of - is read from standard input.
+
+    The exit status is 1 if the run failed or was refused, and 0 if the agent answered or asked.
+    """
+    await _turn(
+        lambda doors, **more: doors.exec_agent(agent, read_text(message), conversation_id=conversation, **more),
+        **options,
+    )
+
+
+@click.command()
+@click.argument("question_id")
+@click.argument("answer", nargs=-1, required=True)
+@_turn_options
+@run_async
+async def answer(question_id: str, answer: tuple[str, ...], **options: Any) -> None:
+    """Answer an open question. An ANSWER of - is read from standard input.
+
+    Type it as in a chat. A form takes a JSON object, or one `field: value` to a line.
+    """
+    await _turn(lambda doors, **more: doors.answer(question_id, read_text(answer), **more), **options)
+
+
+def read_text(words: tuple[str, ...]) -> str:
+    if words != ("-",):
+        return " ".join(words)
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n").removesuffix("\n")
+    except UnicodeDecodeError:
+        raise InvalidInput("Standard input is not UTF-8 text.") from None
+
+
+async def _turn(
+    door: Callable[..., Awaitable[RunRecord]],
+    *,
+    attach: tuple[Path, ...],
+    as_json: bool,
+    url: str | None,
+    token: str | None,
+    user: str | None,
+    **options: str | None,
+) -> None:
+    attachments = [Attachment.from_path(path) for path in attach]
+    with refusals(as_json), prints_aside():
+        async with open_doors(url, token, user) as doors:
+            run = await door(doors, attachments=attachments, **options)
+    if as_json:
+        echo_json(of_run(run))
+    else:
+        _print(run)
+    if run.error:
+        raise click.exceptions.Exit(1)
+
+
+def _print(run: RunRecord) -> None:
+    """The agent's words go to standard output, and ours to standard error."""
+    if run.error:
+        raise click.ClickException(plain(run.error.message))
+    if question := run.question:
+        click.echo(plain(question.text))
+        show_options(question.schema)
+        shape = '\'{"FIELD": "VALUE"}\'' if is_form(question) else "ANSWER"
+        if fields := question.schema.get("properties"):
+            click.echo(plain(f"(a form with the fields {', '.join(fields)})"))
+        who = "" if question.to == f"user:{question.asked_by}" else f" (for {question.to.replace(':', ' ', 1)})"
+        click.secho(plain(f"To answer{who}: threadkeep answer {question.id} {shape}"), dim=True, err=True)
+    else:
+        click.echo("Your answer was taken." if run.answer is None else plain(run.answer))
+    if run.conversation_id:
+        click.secho(f"To carry on: --conversation {run.conversation_id}", dim=True, err=True)

@@ -1,0 +1,37 @@
+"""`threadkeep mcp`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from threadkeep.cli.common import doors_options, open_doors, run_async
+from threadkeep.cli.output import prints_aside
+
+
+@click.command()
+@click.option(
+    "--project",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The project's folder, for an assistant that starts this command elsewhere.",
+)
+@doors_options
+@run_async
+async def mcp(project: Path | None, url: str | None, token: str | None, user: str | None) -> None:
+    """Serve the tools search, exec_agent and answer over MCP, on standard input and output.
+
+    An assistant starts this command. One that speaks HTTP can use a server's /mcp instead.
+    """
+    if project and url:
+        raise click.UsageError("--project cannot go with --url or THREADKEEP_URL.")
+    from threadkeep.app.mcp import serve_stdio
+
+    os.chdir(project or ".")
+    if sys.stdin.isatty():
+        click.echo("Waiting for an MCP client on standard input. Ctrl-D stops.", err=True)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handling would wait for the next line of input.
+    with prints_aside() as wire:
+        async with open_doors(url, token, user) as doors:
+            await serve_stdio(doors, wire)

@@ -1,0 +1,52 @@
+"""The doors as an assistant sees them, over MCP or in a shell: short results that say what to do next."""
+
+from typing import Any
+
+from threadkeep.core.doors import Doors
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import RunRecord, SearchResult
+
+Result = dict[str, Any]
+
+# The rest of a run, such as the message and the tool calls, would only fill the assistant's context.
+_OF_A_RUN = {"id", "conversation_id", "agent", "routed_by", "status", "answer", "question", "error", "usage"}
+
+
+async def search(doors: Doors, query: str, conversation_id: str | None = None, limit: int | None = None) -> Result:
+    found = await doors.search(query, conversation_id=conversation_id, limit=limit)
+    turns = (await doors.list_turns(conversation_id, limit=1, order="newest")).turns if conversation_id else []
+    return of_search(found, turns[0].agent if turns else None)
+
+
+def of_search(found: SearchResult, last_agent: str | None) -> Result:
+    if found.tied and len(found.matches) > 1:
+        step = "The first two match about equally. Pick by their descriptions, or ask the user which one is meant."
+    elif found.matches:
+        step = "Run the first match, unless another one's description fits better."
+    elif last_agent:
+        step = (
+            f"No new agent matches. If this part follows up on what {last_agent!r} just did, run that agent. "
+            "Otherwise stop, and tell the user that no agent handles this part."
+        )
+    else:
+        step = "Stop, and tell the user that no agent handles this part."
+    return found.model_dump(mode="json") | {"last_agent": last_agent, "next": step}
+
+
+def of_run(run: RunRecord) -> Result:
+    question = run.question
+    if run.error:
+        step = "Stop, and tell the user what failed. Try again only if they ask."
+    elif question and question.to != f"user:{question.asked_by}":
+        step = f"Stop, and tell the user that this question waits for {question.to.replace(':', ' ', 1)} to answer."
+    elif question:
+        step = "Stop, and put this question to the user. Pass on only the answer that they then give, never your own."
+    elif run.conversation_id is None:
+        step = "Tell the user that their answer was taken. The conversation is someone else's."
+    else:
+        step = "Go on to the next part with this conversation_id. After the last part, give the user one answer."
+    return run.model_dump(mode="json", include=_OF_A_RUN) | {"next": step}
+
+
+def of_refusal(error: ThreadkeepError) -> Result:
+    return {"error": {"code": error.code, "message": error.message}}
