@@ -34,6 +34,9 @@ async def when(run, answer: date):
     return f"{answer:%A}"
 '''
 UNKNOWN = "0" * 32
+# What runs the app, and what the server and the channels build their own calls from.
+IN_PROCESS_ONLY = {"as_user", "check", "drain", "warm_up", "submit", "follow", "find_conversation", "get_question"}
+IN_PROCESS_ONLY |= {"owner_of", "open_file", "open_shared_file", "open_export"}
 
 
 @pytest.fixture
@@ -60,7 +63,8 @@ def test_app_and_client_have_the_same_methods():
 
     app, client = public_methods(App), public_methods(Client)
     del client["aclose"]
-    assert public_methods(Doors).keys() <= client.keys() <= app.keys()
+    assert public_methods(Doors).keys() <= client.keys()
+    assert client.keys() == app.keys() - IN_PROCESS_ONLY
     for name, method in client.items():
         assert parameters(method) == parameters(app[name]), name
 
@@ -214,3 +218,15 @@ async def test_a_wrong_address_or_token_is_named(served):
     async with Client(served.url, "wrong") as client:
         with pytest.raises(Unauthorized):
             await client.list_agents()
+
+
+async def test_exporting_and_erasing(served):
+    async with Client(served.url, await served.token("a/../b c")) as client:
+        gone, kept = await client.exec_agent("count", "gone"), await client.exec_agent("count", "kept")
+        assert "gone" in str(await client.export_conversation(gone.conversation_id))
+        await client.erase_conversation(gone.conversation_id)
+        export = str(await client.export_user())
+        assert (gone.conversation_id in export, kept.conversation_id in export) == (False, True)
+        await client.erase_user("a/../b c")
+        with pytest.raises(Unauthorized):
+            await client.list_conversations()

@@ -112,3 +112,15 @@ async def test_it_works_in_an_async_test_and_with_a_bare_app(desk):
 def test_a_chat_that_is_not_open_says_so(desk):
     with pytest.raises(ThreadkeepError, match="with Chat"):
         Chat().send("hi")
+
+
+def test_a_workflow_runs_without_its_channels_tokens(desk):
+    nodes = f"""
+        nodes:
+          start: {{type: manual}}
+          tg: {{type: telegram, token: "${{UNSET_TOKEN}}", allow: everyone, api_url: "http://127.0.0.1:{free_port()}"}}
+          desk: {{type: agent, after: [start, tg], agent: talk}}
+    """
+    desk.file("workflows/help.yaml", nodes)
+    with Chat(model=ScriptedModel("Four.")) as chat:
+        assert chat.call(chat.app.run_workflow, "help", "two and two").nodes["desk"]["answer"] == "Four."

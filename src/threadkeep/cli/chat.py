@@ -145,7 +145,11 @@ class Terminal:
 
     def read(self, prompt: str) -> str:
         if self.interactive:
-            return input(prompt).strip()
+            try:
+                return input(prompt).strip()
+            except EOFError:
+                click.echo()  # The shell's prompt gets a line of its own.
+                raise
         line = input().strip()
         click.echo(plain(prompt + line))  # The output then reads as a transcript.
         return line
@@ -285,8 +289,11 @@ class Terminal:
     def do_attach(self, rest: str) -> None:
         try:
             # A terminal quotes the path of a file that is dropped on it, and a person does not.
-            paths = [rest] if Path(rest).expanduser().is_file() else shlex.split(rest)
-            added = [Attachment.from_path(Path(path).expanduser()) for path in paths]
+            names = [rest] if Path(rest).expanduser().is_file() else shlex.split(rest)
+            paths = [Path(name).expanduser() for name in names]
+            if any(path.exists() and not path.is_file() for path in paths):
+                raise ValueError("it is not a plain file")
+            added = [Attachment.from_path(path) for path in paths]
         except (OSError, ValueError, RuntimeError) as error:
             raise InvalidInput(f"{rest} cannot be attached: {getattr(error, 'strerror', None) or error}.") from None
         self.attachments = [*self.attachments, *added] if rest else []

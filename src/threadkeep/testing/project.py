@@ -13,7 +13,7 @@ from threadkeep.core.settings.operations import OperationsSettings
 from threadkeep.core.yaml_file import read_text
 
 SECRET = "test"
-_UNSET = "http://unset.invalid"  # It passes for a key and for a URL, and leads nowhere.
+_VARIABLE = re.compile(r"""(?P<is_url>(?:url|endpoint|issuer): *["']?)?\$\{(?P<name>\w+)\}""")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,12 @@ def isolated(
 ) -> Project:
     """All that it stores goes to `scratch`, unless `settings` name a database."""
     files = [file for file in (root / PROJECT_FILE, *root.glob("workflows/*.y*ml")) if file.is_file()]
-    unset = {name: _UNSET for file in files for name in re.findall(r"\$\{(\w+)\}", read_text(file))}
+    # What stands in for a variable that is not set: digits pass for a key, a token, an id and a number.
+    unset = {
+        found["name"]: "http://unset.invalid" if found["is_url"] else "1234"
+        for file in files
+        for found in _VARIABLE.finditer(read_text(file))
+    }
     variables = unset | {name: value for name, value in read_env(root).items() if value} | dict(env)
     overrides = {"database": str(scratch / "test.db"), **settings}
     project = Project.load(root, overrides, variables)
