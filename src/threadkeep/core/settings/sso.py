@@ -1,7 +1,66 @@
 """The `sso` section."""
 
-from threadkeep.core.settings.base import Section
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
+
+from threadkeep.core.records import Role
+from threadkeep.core.settings.base import Section, Texts
+from threadkeep.core.settings.http import check_url
+from threadkeep.core.text import digest
+
+
+def claim_texts(value: Any) -> tuple[str, ...]:
+    """One value or a list of them, as texts. Providers differ in whether they quote numbers and booleans."""
+    values = value if isinstance(value, list | tuple) else [value]
+    texts = (str(each).lower() if isinstance(each, int) else each for each in values)
+    return tuple(dict.fromkeys(each for each in texts if each and isinstance(each, str)))
+
+
+Rule = dict[str, Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(claim_texts)]]
+"""Claims, each with the values that will do. A person fits when every claim has one of its values."""
+
+
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+def check_private_url(url: str) -> str:
+    url = check_url(url)
+    if urlsplit(url).scheme != "https" and not is_loopback(url):
+        raise ValueError("must start with https://, or anyone on the network could sign in as anyone")
+    return url
 
 
 class SsoSettings(Section):
-    issuer: str
+    issuer: Annotated[str, AfterValidator(check_private_url)]
+    client_id: Annotated[str, Field(min_length=1)]
+    client_secret: SecretStr | None = None
+    allow: Rule = Field(default_factory=dict, validate_default=True)
+    audience: Texts = ()
+    scopes: Texts = ("profile", "email")
+    groups_claim: str = "groups"
+    roles: dict[Role, Annotated[Rule, Field(min_length=1)]] = Field(default_factory=dict)
+    userinfo: bool = True
+    session_minutes: Annotated[float, Field(gt=0, le=14 * 24 * 60)] = 60
+    user_prefix: Annotated[str, Field(pattern=r"^[A-Za-z][\w.-]{0,39}$")] | None = None
+
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _says_who(cls, allow: Any) -> Any:
+        """Some providers sign in anyone in the world, so there is no default."""
+        if allow != "everyone" and not (allow and isinstance(allow, dict)):
+            raise ValueError("must say who may sign in: claims such as `{groups: [staff]}`, or `everyone`")
+        return {} if allow == "everyone" else allow
+
+    @field_validator("user_prefix")
+    @classmethod
+    def _is_not_a_channel(cls, prefix: str | None) -> str | None:
+        if prefix in ("slack", "telegram"):
+            raise ValueError("is the prefix of a channel's users")
+        return prefix
+
+    def user_id(self, subject: str) -> str:
+        """A subject is unique only within its issuer: another provider's user 17 is someone else."""
+        return f"{self.user_prefix or 'sso-' + digest(self.issuer)[:6]}:{subject}"
