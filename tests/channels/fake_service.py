@@ -38,6 +38,9 @@ class FakeService:
         self.serve_files = asyncio.Event()
         self.serve_files.set()
 
+    def routes(self):
+        return []
+
     async def __aenter__(self):
         app = web.Application()
         app.add_routes(self.routes())

@@ -6,6 +6,7 @@ import time
 from itertools import groupby
 
 from tests.channels.desk import answer, running
+from tests.channels.fake_service import FakeService
 from tests.support.waiting import until
 
 
@@ -222,3 +223,12 @@ async def test_a_failing_identify_hook_holds_up_nobody_else(sqlite_project, serv
         await asyncio.wait_for(service.fake.say(service.bob, "who"), 30)
         assert (await answer(service, service.ann, "who")).text == "ann Ann"
     assert sqlite_project.notes == ["who"]
+
+
+async def test_calls_go_through_the_proxy_of_the_environment(sqlite_project, service, monkeypatch):
+    monkeypatch.setenv("http_proxy", service.fake.url)
+    monkeypatch.setenv("no_proxy", "")
+    async with FakeService() as empty:
+        api_url = service.trigger("")["api_url"].replace(service.fake.url, empty.url)
+        async with running(sqlite_project, service, api_url=api_url):
+            assert (await answer(service, service.ann, "say hi")).text == "hi"

@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 _SCOPES = (
-    "app_mentions:read channels:history chat:write files:read groups:history im:history im:write mpim:history "
+    "channels:history chat:write files:read groups:history im:history im:write mpim:history "
     "reactions:write users:read users:read.email"
 )
-_EVENTS = "app_mention message.channels message.groups message.im message.mpim"
+# These bring the mentions too. An app_mention can overtake its message and lack its files, so it is not asked for.
+_EVENTS = "message.channels message.groups message.im message.mpim"
 
 
 @click.group()

@@ -74,7 +74,7 @@ class Events:
             _ignore("a bot wrote it")
             return None
         text, place = event.get("text") or "", _place(event["channel"], event)
-        # A mention comes twice, as a message and as an app_mention. Both must read the same.
+        # An app that also subscribes to app_mention gets each mention twice. Both must read the same.
         addressed = place.direct or f"<@{bot}>" in text or f"<@{bot}|" in text
         if not addressed and ("thread_ts" not in event or text.startswith("<@")):
             _ignore("it does not speak to the bot", logging.DEBUG)
