@@ -107,7 +107,7 @@ class Users:
         elif (user := await functions.call(self._identify, identity)) is None:
             return None
         elif isinstance(user, str):
-            user = await self._users.get(storable(user)) or User(user, identity.name)
+            user = await self._users.get(storable(user)) or replace(default or User(user, identity.name), id=user)
         if not isinstance(user, User) or isinstance(user.groups, str):
             raise ProjectError("The `identify` hook must return a `User` with a list of groups, a user's id, or None.")
         _check_name(user.id, "user's id")

@@ -3,10 +3,11 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-import orjson
 from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import from_json
 
-from threadkeep.core.errors import AgentError, explain
+from threadkeep.core.errors import AgentError, InvalidInput, explain
+from threadkeep.core.text import check_depth
 
 _DEEPEST = 100
 
@@ -17,10 +18,12 @@ def encode(adapter: TypeAdapter[Any], value: Any, what: str) -> str:
         data = adapter.dump_json(value, warnings="error", round_trip=True, by_alias=False)
         if not _same(value, decode(adapter, data), 0):
             raise ValueError("it would not be the same when read back")
-        orjson.loads(data)  # Refuses NaN and Infinity.
+        plain = from_json(data, allow_inf_nan=False)
+        if data.count(b"[") + data.count(b"{") > _DEEPEST:
+            check_depth(plain, _DEEPEST)
     except ValidationError as error:
         raise AgentError(f"{what} does not fit its type: {explain(error)}.", code="invalid_value") from None
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, RecursionError, InvalidInput) as error:
         cause = str(error).splitlines()[0].rstrip(".:")
         raise AgentError(f"{what} cannot be stored as JSON: {cause}.", code="invalid_value") from None
     return data.decode()

@@ -44,11 +44,12 @@ def _as_json(answer: Any, limits: Limits) -> Any:
 
 async def ticket_for(request: TurnRequest, limits: Limits) -> Ticket:
     """The checks that need nothing but the request."""
-    request = replace(request)
     if request.question_id is not None:
-        request.answer = answer = _as_json(request.answer, limits)
-        request.message = ("Yes" if answer else "No") if isinstance(answer, bool) else as_text(answer)
-    request.message = check_text(request.message, "message", limits)
+        answer = _as_json(request.answer, limits)
+        text = ("Yes" if answer else "No") if isinstance(answer, bool) else as_text(answer)
+        request = replace(request, answer=answer, message=text)
+    if (message := check_text(request.message, "message", limits)) is not request.message:
+        request = replace(request, message=message)
     if not (request.message.strip() or request.attachments) and request.agent is None and request.question_id is None:
         raise InvalidInput("The message is empty.")
     if request.conversation_id is not None and not is_id(request.conversation_id):

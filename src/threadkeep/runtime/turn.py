@@ -1,7 +1,7 @@
 """One turn, from its claim to what it would commit."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from threadkeep.authoring import Ask
@@ -99,9 +99,7 @@ class Turn:
 
         changes.variables, changes.side_exchanges = acting.workings.changes(), acting.side_exchanges()
         self._check_size(memory, changes.variables)
-        changes.exchange = replace(
-            exchange, answer="" if isinstance(outcome, Ask) else outcome, steps=tuple(acting.steps)
-        )
+        exchange.steps = tuple(acting.steps)
         is_common = shared_volume is not None or ticket.owner != chosen.requester.id
         changes.statements += await self.volumes.changes(chosen.requester.id if is_common else None)
         if run.answered and earlier:
@@ -115,6 +113,7 @@ class Turn:
                 question, outcome.continuation, questions.Resumption(chosen.requester, *state)
             )
             return _asking(changes, question)
+        exchange.answer = outcome
         return changes
 
     def _check_size(self, memory: Memory, variables: dict[str, str]) -> None:
@@ -140,5 +139,5 @@ class Turn:
 
 def _asking(changes: Changes, question: Question) -> Changes:
     changes.question, changes.head.asking = question, question.id
-    changes.exchange = replace(changes.exchange, answer=question.text)
+    changes.exchange.answer = question.text
     return changes

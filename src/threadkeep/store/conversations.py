@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from threadkeep.core.errors import NotFound
 from threadkeep.core.records import ConversationPage, ConversationState, ConversationSummary
@@ -122,5 +122,5 @@ class Conversations:
             conversation_id,
             turn,
         )
-        conv: dict[str, Any] = {name: orjson.loads(value) for name, _, value in rows}
+        conv: dict[str, Any] = {name: from_json(value) for name, _, value in rows}
         return ConversationState(turn=turn, conv=conv, changed=[name for name, since, _ in rows if since == turn])

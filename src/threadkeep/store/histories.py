@@ -12,7 +12,7 @@ from threadkeep.core.text import to_json
 from threadkeep.store.driver import Driver, Row, Statement
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Exchange:
     turn: int
     agent: str

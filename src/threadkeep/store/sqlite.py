@@ -105,6 +105,9 @@ class SqliteDriver:
         return connection
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
+        if not self._writing:  # Each commit empties the page cache of every connection but its own.
+            with suppress(Unavailable):
+                return self._read(self._writer, sql, args)
         return self._read(self._reader, sql, args)
 
     async def scan(self, sql: str, *args: Any) -> list[Row]:
