@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 from threadkeep.core.errors import AgentError
 
@@ -20,9 +21,16 @@ async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> An
     """Awaits an async function, and runs a plain one in a thread."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
-    in_context = partial(contextvars.copy_context().run, function, *args, **kwargs)
+    in_context = partial(contextvars.copy_context().run, _in_thread, partial(function, *args, **kwargs))
     result = await asyncio.get_running_loop().run_in_executor(_threads, in_context)
     return await result if inspect.isawaitable(result) else result
+
+
+def _in_thread(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except StopIteration as error:  # A future cannot hold one, and would never be done.
+        raise RuntimeError("The function raised StopIteration.") from error
 
 
 def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -37,9 +45,16 @@ def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [each.replace(annotation=hints.get(each.name, Any)) for each in found]
 
 
+class _Schemas(GenerateJsonSchema):
+    def decimal_schema(self, schema: Any) -> dict[str, Any]:
+        """A number, so that it is drawn and read as one. By default it is a number or any text."""
+        number: dict[str, Any] = super().decimal_schema(schema)["anyOf"][0]
+        return number
+
+
 def schema_of(adapter: TypeAdapter[Any]) -> dict[str, Any]:
     """A JSON Schema with its definitions written in place, unless they are recursive, so that clients stay simple."""
-    schema = adapter.json_schema()
+    schema = adapter.json_schema(schema_generator=_Schemas)
     definitions = schema.get("$defs", {})
 
     def inline(node: Any, inside: tuple[str, ...]) -> Any:

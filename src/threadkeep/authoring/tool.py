@@ -94,9 +94,11 @@ def arguments_model(name: str, parameters: list[inspect.Parameter]) -> type[Base
     fields: dict[str, Any] = {}
     for index, each in enumerate(parameters):
         annotation, default = each.annotation, ... if each.default is each.empty else each.default
+        unset: dict[str, Any] = {"default": default}
         if isinstance(default, FieldInfo):
-            annotation, default = _annotated(annotation, default), default.default
-        fields[f"field_{index}"] = (annotation, Field(default, alias=each.name))
+            annotation, factory = _annotated(annotation, default), default.default_factory
+            unset = {"default_factory": factory} if factory else {"default": default.default}
+        fields[f"field_{index}"] = (annotation, Field(alias=each.name, **unset))
     return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
 
 

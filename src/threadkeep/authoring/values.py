@@ -1,5 +1,6 @@
 """Turning typed values into JSON, refusing those that would not come back the same."""
 
+import re
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -25,6 +26,8 @@ def encode(adapter: TypeAdapter[Any], value: Any, what: str) -> str:
         raise AgentError(f"{what} does not fit its type: {explain(error)}.", code="invalid_value") from None
     except (ValueError, TypeError, RecursionError, InvalidInput) as error:
         cause = str(error).splitlines()[0].rstrip(".:")
+        if wrong := re.search(r"Expected `(.+?)`(?:.*?field_name='(\w+)')?", str(error)):
+            cause = f"{wrong[2] or 'a part of it'} must be of the type {wrong[1]}"
         raise AgentError(f"{what} cannot be stored as JSON: {cause}.", code="invalid_value") from None
     return data.decode()
 
@@ -43,8 +46,13 @@ def _same(before: Any, after: Any, depth: int) -> bool:
         return len(before) == len(after) and all(_same(a, b, depth + 1) for a, b in zip(before, after, strict=True))
     if isinstance(before, dict) and isinstance(after, dict):
         return before.keys() == after.keys() and all(_same(before[key], after[key], depth + 1) for key in before)
-    if isinstance(before, BaseModel) and isinstance(after, BaseModel):
+    if isinstance(before, BaseModel) and type(before) is type(after):
         return _same(dict(before), dict(after), depth)
+    if isinstance(before, BaseModel) and isinstance(after, BaseModel):
+        raise ValueError(
+            f"a {type(before).__name__} would be read back as a {type(after).__name__}. Name its class in the type, "
+            "with a `Literal` field that tells the classes apart"
+        )
     if is_dataclass(before) and type(before) is type(after):
         return all(_same(getattr(before, each.name), getattr(after, each.name), depth + 1) for each in fields(before))
     return False

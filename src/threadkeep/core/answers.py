@@ -11,6 +11,7 @@ from threadkeep.core.errors import InvalidInput
 Schema = dict[str, Any]
 
 _LONGEST = 500  # No yes, choice, number or date is longer, so longer text is refused unread.
+_MOST_ITEMS = 1000  # Typed text is read on the event loop.
 _POLITE = {"please", "pls", "thanks", "thank", "you", "thx"}
 _YES = re.compile(
     r"(?:(?:yes|y|yeah|yep|yup|sure|ok|okay|true|confirm|confirmed|i confirm|approve|approved|i approve|agree|agreed"
@@ -57,6 +58,8 @@ def read_answer(schema: Schema, answer: Any) -> Any:
         case "string", "date":
             return read_date(answer).isoformat()
         case "array", _:
+            if answer.count(",") >= _MOST_ITEMS:
+                raise Unclear(f"Answer with at most {_MOST_ITEMS:,} items.")
             return [read_answer(schema.get("items", {}), item.strip()) for item in answer.split(",") if item.strip()]
     return answer
 
@@ -71,8 +74,9 @@ def _short(text: str) -> str:
 
 
 def _yes_or_no(text: str) -> bool:
-    phrase = "".join(f"{word} " for word in _words(_short(text)) if word not in _POLITE)
-    if _YES.fullmatch(phrase):
+    said = "".join(f"{word} " for word in _words(_short(text)))
+    phrase = re.sub(r"\b(?:please|pls|thanks|thank you|thx) ", "", said)
+    if _YES.fullmatch(phrase) and not re.search(r"\b(?:please|pls) correct |correct (?:please|pls) ", said):
         return True
     if _NO.fullmatch(phrase):
         return False

@@ -115,7 +115,9 @@ class Acting:
         if reader.model.is_harness:
             request.session = await self._session(reader, tools)
         loop = ToolLoop(self._model_calls, self._tool_calls, reader, tools, request, self.steps)
-        return await loop.run(step)
+        outcome = await loop.run(step)
+        self.workings.outcomes = [made for made in self.workings.outcomes if made not in loop.unasked]
+        return outcome
 
     def _refuse_pausing(self, tools: dict[str, Tool], where: str) -> None:
         for name, tool in tools.items():

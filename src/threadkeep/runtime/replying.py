@@ -35,6 +35,8 @@ class ToolLoop:
     request: ModelRequest
     steps: list[Message] = field(default_factory=list)
     """The calls made so far, each followed by its result."""
+    unasked: list[Ask] = field(default_factory=list)
+    """Questions of tools that ran beside the one whose question ends the turn."""
 
     async def run(self, step: Step | None = None) -> str | Ask:
         opening = self.request.messages
@@ -86,9 +88,13 @@ class ToolLoop:
             elif self.tools.get(call.name) is ask_user:
                 results[at] = result(call, "Give `question` as text, and any `choices` as texts.", is_error=True)
         due = {at: call for at, call in enumerate(calls) if at not in results}
-        asks = []
+        asks: list[Ask] = []
         for at, outcome in zip(due, await self.tool_calls.run(list(due.values()), self.tools), strict=True):
-            if isinstance(outcome, Ask):
+            if isinstance(outcome, Ask) and asks:
+                self.unasked.append(outcome)
+                text = "Not done: it needs the user's answer, and another question came first. Call it again later."
+                outcome = result(calls[at], text, is_error=True)
+            elif isinstance(outcome, Ask):
                 asks.append(outcome)
                 outcome = result(calls[at], f"The user is being asked: {outcome.text}")
             results[at] = outcome

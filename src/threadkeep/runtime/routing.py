@@ -75,6 +75,9 @@ async def _open_question(parts: Parts, ticket: Ticket, head: Head, user: User) -
     stored = await parts.store.questions.get(ticket.heard) if ticket.heard else None
     if stored is None or not questions.is_asked(stored, user):
         return None
+    listing = parts.catalogue.listings.get(stored.question.agent)
+    if listing and stored.question.asked_by == user.id and not listing.agent.admits(user):
+        return None  # They have left its group. Or every message would be taken for an answer, and fail.
     if stored.status == "answered" and _is_typed_answer(stored, ticket.request.message):
         raise closed("has been answered")  # A second "yes" must not start the agent all over again.
     return stored if stored.status == "open" and head.asking == ticket.heard else None

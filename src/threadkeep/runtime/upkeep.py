@@ -87,9 +87,10 @@ class Upkeep:
                     statements.append(events.put(run_id, fresh, finished=False))
                     shared.append((live, len(live.events)))
         if statements:
-            await self._store.db.transact(statements, durable=False)
-            for live, count in shared:
-                live.shared = count
+            stored = await self._store.db.transact(statements, durable=False)
+            for (live, count), rows in zip(shared, stored, strict=True):
+                if rows:  # A batch is skipped while its run's row is locked, and goes with the next one.
+                    live.shared = count
 
     async def _take_over(self) -> None:
         """Also finds runs of this server's own that it has let go of, as when the database was away at their end."""

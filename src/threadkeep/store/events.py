@@ -16,7 +16,8 @@ def put(run_id: str, events: Sequence[Event], *, finished: bool) -> Statement:
     source = "runs WHERE id = $1" if finished else "queue WHERE id = $1 SKIP_LOCKED"
     return Statement(
         f"""INSERT INTO run_events (run_id, last_id, conversation_id, expires, events)
-            SELECT id, $2, conversation_id, NOW + {_KEPT_MILLIS}, $3 FROM {source} ON CONFLICT DO NOTHING""",
+            SELECT id, $2, conversation_id, NOW + {_KEPT_MILLIS}, $3 FROM {source}
+            ON CONFLICT DO NOTHING RETURNING last_id""",
         (run_id, events[-1].id, to_json([(event.id, event.type, event.data) for event in events])),
     )
 
