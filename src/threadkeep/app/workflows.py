@@ -93,8 +93,8 @@ class Workflows:
                     raise problem
         return {reading.workflow.name: reading.workflow for reading in readings if reading.workflow}
 
-    def hook(self, workflow: str, node: str) -> Station | Webhook:
-        if found := self._hooks.get((workflow, node)):
+    def hook(self, workflow: str, trigger: str) -> Station | Webhook:
+        if found := self._hooks.get((workflow, trigger)):
             return found
         raise NotFound("No trigger has this address.", code="unknown_trigger")
 

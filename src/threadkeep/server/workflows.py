@@ -18,6 +18,13 @@ hooks = open_router("workflows")
 _RUN: dict[str, Any] = {"response_model": WorkflowRun, "responses": {202: {"model": WorkflowRun}}}
 
 
+def _in_path(*names: str) -> dict[str, Any]:
+    """For the busy routes, which read these by hand: as parameters they would add a twentieth to each turn."""
+    return {
+        "parameters": [{"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in names]
+    }
+
+
 class RunBody(Body):
     input: Any = Field(default=None, description='The output of the trigger. A text becomes `{"text": ...}`.')
     trigger: str | None = Field(default=None, description="The id of a manual or chat trigger, if there are several.")
@@ -31,11 +38,12 @@ def _reply(run: WorkflowRun, runs_path: str) -> Response:
     return Response(run.model_dump_json(), status, headers, "application/json")
 
 
-@router.post("/workflows/{name}/run", **_RUN)
-async def run_workflow(call: Call, name: str, body: RunBody) -> Response:
+@router.post("/workflows/{name}/run", **_RUN, openapi_extra=_in_path("name"))
+async def run_workflow(call: Call, body: RunBody) -> Response:
     """Replies when the run has ended, failed or asked. A repeat of `Idempotency-Key` returns the first run."""
     options: dict[str, Any] = vars(body) | {"attachments": body.attachments or (), "idempotency_key": _key(call)}
-    return _reply(await call.doors.run_workflow(name, user=call.caller, **options), "/v1/workflow-runs")
+    run = await call.doors.run_workflow(call.path_params["name"], user=call.caller, **options)
+    return _reply(run, "/v1/workflow-runs")
 
 
 @router.get("/workflows")
@@ -73,10 +81,10 @@ def _webhook(call: Call) -> Webhook:
     return hook
 
 
-@hooks.post("/hooks/{workflow}/{trigger}", **_RUN)
-async def take_event(call: Call, workflow: str, trigger: str) -> Response:
+@hooks.post("/hooks/{workflow}/{trigger}", **_RUN, openapi_extra=_in_path("workflow", "trigger"))
+async def take_event(call: Call) -> Response:
     """Slack's and Telegram's events, or any JSON for a webhook, with its secret as the bearer token."""
-    if isinstance(station := call.doors.workflows.hook(workflow, trigger), Station):
+    if isinstance(station := call.doors.workflows.hook(**call.path_params), Station):
         reply = await station.handle(call.headers, await call.body())
         return Response() if reply is None else Response(orjson.dumps(reply), media_type="application/json")
     hook = _webhook(call)
@@ -100,5 +108,5 @@ async def get_webhook_conversation(
 
 def install(api: FastAPI) -> None:
     """Adds the routes. The app is `api.state.app`, and is opened later."""
-    api.include_router(router)
     api.include_router(hooks)
+    api.include_router(router)
