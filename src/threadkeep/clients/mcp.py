@@ -150,7 +150,7 @@ class Endpoint:
 
     def __init__(self, request_bytes: int) -> None:
         # By default its streams are cut as soon as the server is told to stop, and the turns in hand go unanswered.
-        AppStatus.disable_automatic_graceful_drain()
+        AppStatus.enable_automatic_graceful_drain = False
         server = create_server(lambda context: context.request.scope["threadkeep.doors"])  # type: ignore[union-attr]
         self._manager = StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=request_bytes)
         self._ready, self._closing = asyncio.Event(), asyncio.Event()
