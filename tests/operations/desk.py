@@ -84,10 +84,10 @@ class Parrot:
     """A model that gives the message to its tool, if it has one, and answers with what it was told last."""
 
     def __init__(self):
-        self.history = ""
+        self.histories = []
 
     async def complete(self, request):
-        self.history = " ".join(message.text for each in request.history for message in each.messages)
+        self.histories.append(" ".join(message.text for each in request.history for message in each.messages))
         last = request.messages[-1]
         if last.role == "user" and any(tool.name == "look_up" for tool in request.tools):
             message = Message("assistant", calls=(ToolCall("call_1", "look_up", {"text": last.text}),))
@@ -103,9 +103,13 @@ def furnish(project):
     return project.agents(AGENTS).configure(models={"parrot": {"provider": "openai", "model": "parrot-1"}})
 
 
-async def turn(app, agent, message, user, **fields):
+def request(agent, message, user, **fields):
     """Takes the fields that only channels and workflows set."""
-    return await (await app.submit(TurnRequest(user=User(user, user), agent=agent, message=message, **fields))).result()
+    return TurnRequest(user=User(user, user), agent=agent, message=message, **fields)
+
+
+async def turn(app, *what, **fields):
+    return await (await app.submit(request(*what, **fields))).result()
 
 
 async def say_everywhere(app, text, user, **place):

@@ -44,14 +44,15 @@ async def test_an_erased_conversation_leaves_no_byte(project, app):
 async def test_rows_that_sqlite_moved_between_pages_leave_no_copy(sqlite_project):
     chance = random.Random(1)
     async with furnish(sqlite_project).load() as app:
-        ids = [(await app.exec_agent("echo", "hello", user=f"user{n}")).conversation_id for n in range(12)]
-        for _ in range(900):
-            n = chance.randrange(12)
-            text = f"MARK{n:02}" * chance.randrange(1, 120)
-            await app.exec_agent("echo", text, conversation_id=ids[n], user=f"user{n}")
-        for n in range(8):
-            await app.erase_conversation(ids[n], user=f"user{n}")
-            assert traces_of(f"MARK{n:02}", sqlite_project) == []
+        ids = [(await app.exec_agent("echo", "hello", user="ann")).conversation_id for _ in range(40)]
+        for _ in range(1500):
+            n = chance.randrange(40)
+            text = f"{'KEPT' if n >= 30 else 'MARK'}{n:02}" * chance.randrange(1, 120)
+            await app.exec_agent("echo", text, conversation_id=ids[n], user="ann")
+        for conversation_id in ids[:30]:
+            await app.eraser.conversation(conversation_id)
+        await app.eraser.wiper.wipe()
+        assert traces_of("MARK", sqlite_project) == []
 
 
 async def test_only_the_owner_erases_a_conversation_and_only_an_operator_another_user(app):
@@ -93,7 +94,7 @@ async def test_what_a_user_wrote_in_a_group_goes_and_the_group_carries_on(projec
         await turn(other, "everywhere", "OKAPI", "bob", **GROUP)
         conversation_id = await say_everywhere(other, "ZEBRA", "annabel", **GROUP)
         await turn(other, "chat", "hello", "bob", **GROUP)
-        assert "ZEBRA" in model.history
+        assert "ZEBRA" in model.histories[-1]
 
         erased = await app.erase_user("annabel", user="annabel")
         assert (erased.conversations, erased.runs_elsewhere, erased.shared_files) == (0, 5, 3)
@@ -101,8 +102,8 @@ async def test_what_a_user_wrote_in_a_group_goes_and_the_group_carries_on(projec
         assert traces_of("ZEBRA", project) == traces_of("annabel", project) == []
 
         assert (await turn(other, "chat", "and now?", "bob", **GROUP)).status == "ended"
-        assert "OKAPI" in model.history
-        assert "ZEBRA" not in model.history
+        assert "OKAPI" in model.histories[-1]
+        assert "ZEBRA" not in model.histories[-1]
         assert (await turn(other, "files", "list", "bob", **GROUP)).answer == "OKAPI.txt"
         exported = await app.export_conversation(conversation_id, user="@room")
         assert (exported["title"], exported["conv"], exported["questions"]) == ("[erased]", {"customer": "OKAPI"}, [])

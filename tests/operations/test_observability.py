@@ -60,6 +60,8 @@ async def test_operators_get_figures_and_runs_but_no_words(project, model):
             "ended",
         ]
 
+        assert runs[0]["agent"] == "slow"
+
         samples = {
             (sample.name, *sample.labels.values()): sample.value
             for family in text_string_to_metric_families(shown["/metrics"].text)
@@ -94,6 +96,17 @@ async def test_buckets_follow_the_readers_clock(app):
     assert await days(in_india) == [("2026-03-01T00:00:00+05:30", 2), ("2026-03-02T00:00:00+05:30", 3)]
     with pytest.raises(InvalidInput, match="at most 1,500 minutes"):
         await app.operations.usage(bucket="minute")
+
+
+async def test_a_scrapers_token_opens_only_the_metrics(sqlite_project):
+    async with serving(sqlite_project.configure(operations={"metrics_token": "s" * 16})) as server:
+        http = await server.http()
+        for path, token, status in [
+            ("/metrics", b"s" * 16, 200),
+            ("/metrics", b"s" * 15 + b"\xe9", 401),
+            ("/v1/operations/runs", b"s" * 16, 401),
+        ]:
+            assert (await http.get(path, headers={"Authorization": b"Bearer " + token})).status_code == status
 
 
 async def test_probes_follow_the_database(sqlite_project, monkeypatch):

@@ -1,5 +1,6 @@
 """Routes for operators and their probes."""
 
+import hmac
 from datetime import datetime
 
 from fastapi import APIRouter, FastAPI, Response
@@ -7,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 
 from threadkeep.core.records import Status
 from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
-from threadkeep.server.calls import Call, UserRoute, open_router
+from threadkeep.server.calls import Call, OpenRoute, UserRoute, open_router
 from threadkeep.server.problems import PROBLEMS
 
 
@@ -17,11 +18,17 @@ class OperatorRoute(UserRoute):
         call.require("operator")
 
 
-def operator_router(prefix: str = "/v1/operations") -> APIRouter:
-    return APIRouter(prefix=prefix, tags=["operations"], route_class=OperatorRoute, responses=PROBLEMS)
+class MetricsRoute(OperatorRoute):
+    """A scraper can have a token of its own, which opens nothing else."""
+
+    async def admit(self, call: Call) -> None:
+        token = call.doors.project.settings.operations.metrics_token
+        sent = call.headers.get("authorization", "").partition(" ")[2].strip()
+        if not (token and hmac.compare_digest(sent.encode(), token.get_secret_value().encode())):
+            await super().admit(call)
 
 
-router = operator_router()
+router = APIRouter(prefix="/v1/operations", tags=["operations"], route_class=OperatorRoute, responses=PROBLEMS)
 probes = open_router("operations")
 
 
@@ -63,7 +70,7 @@ async def get_metrics(call: Call) -> Response:
 
 def install(api: FastAPI) -> None:
     is_public = api.state.app.project.settings.operations.public_metrics
-    metrics = open_router("operations") if is_public else operator_router("")
+    metrics = APIRouter(tags=["operations"], route_class=OpenRoute if is_public else MetricsRoute, responses=PROBLEMS)
     metrics.get("/metrics", response_class=PlainTextResponse)(get_metrics)
     for each in (router, probes, metrics):
         api.include_router(each)

@@ -24,6 +24,7 @@ log = logging.getLogger("threadkeep.server")
 _KEEP_ALIVE_SECONDS = 75
 _LAST_RESPONSES_SECONDS = 3
 _STRAGGLER_SECONDS = 2
+_HANDOVER_SECONDS = 1
 
 
 class _Server(uvicorn.Server):
@@ -85,6 +86,9 @@ class _Server(uvicorn.Server):
         if self._is_released():  # Another worker has the port now.
             for server in self.servers:
                 server.close()
+            for connection in list(self.server_state.connections):
+                connection.retire(within=_HANDOVER_SECONDS)
+            await asyncio.sleep(_HANDOVER_SECONDS)  # A connection that has just come may not have sent its request yet.
             for connection in list(self.server_state.connections):
                 connection.shutdown()
         if in_hand := len(self._app.scheduler.live):

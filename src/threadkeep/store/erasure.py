@@ -14,6 +14,8 @@ from threadkeep.store.volumes import GRACE_MILLIS
 BLANK = "[erased]"
 UNWIPED = Statement("INSERT INTO unwiped (erased) VALUES (NOW)")
 
+# A turn that began before this gives its working copy the next version too, so that one is also suspect.
+_PURGE = "UPDATE volumes SET version = version + 1, purged = version + 2"
 _IDLE = """updated < $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = conversations.id)
     AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = conversations.id AND turn > head AND runs.id >= $3)"""
 
@@ -122,7 +124,7 @@ def _tidy_after_redaction(conversation_id: str) -> list[Statement]:
            AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = $1 AND details LIKE '%' || digest || '%')
            AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = $1 AND request LIKE '%' || digest || '%')""",
         # A harness's session has its own transcript. It starts anew, and is told of the turns that are left.
-        f"UPDATE volumes SET version = version + 1, purged = version + 1 WHERE id IN ({private})",
+        f"{_PURGE} WHERE id IN ({private})",
         f"DELETE FROM volume_files WHERE volume_id IN ({private})",
         f"DELETE FROM blobs WHERE volume_id IN ({private})",
         f"DELETE FROM blobs WHERE volume_id = $1 AND expires <= NOW + {GRACE_MILLIS}",
@@ -140,7 +142,7 @@ async def files_by(db: Driver, user_id: str, erased: Erased) -> None:
         ids = (volume, user_id)
         files = f"DELETE FROM volume_files WHERE volume_id = $1 AND path IN (SELECT path {theirs} AND {alone})"
         statements = [
-            Statement("UPDATE volumes SET version = version + 1, purged = version + 1 WHERE id = $1", (volume,)),
+            Statement(f"{_PURGE} WHERE id = $1", (volume,)),
             Statement(f"{files} RETURNING 1", ids),
             Statement("DELETE FROM file_authors WHERE volume_id = $1 AND author = $2 RETURNING 1", ids),
             Statement(f"DELETE FROM blobs WHERE volume_id = $1 AND expires IS NULL AND {unused}", (volume,)),

@@ -1,4 +1,4 @@
-"""Runs as operators see them. No query here reads a column that holds text of people or agents."""
+"""Runs as operators see them: with no text of people or agents."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -82,10 +82,15 @@ def _facts(fields: dict[str, Any]) -> RunFacts:
 
 
 async def _unfinished(db: Driver, status: Status, before: str) -> list[RunFacts]:
-    sql = "SELECT id, conversation_id, author, progress FROM queue WHERE running = $1 AND id < $2 ORDER BY id DESC"
-    blank = dict.fromkeys(("agent", "routed_by", "error_code", "model", "duration_ms")) | {"status": status}
-    rows = await db.scan(sql, status == "running", before)
-    return [_facts(blank | dict(row) | orjson.loads(row["progress"] or "{}")) for row in rows]
+    """A run's agent is known here if the request names it, or once the run has saved its progress."""
+    sql = """SELECT id, conversation_id, author, progress, CASE WHEN running THEN request END AS request
+             FROM queue WHERE running = $1 AND id < $2"""
+    found = []
+    for row in await db.scan(sql, status == "running", before):
+        agent = orjson.loads(row["request"])[0].get("agent") if row["request"] else None
+        blank = dict.fromkeys(("routed_by", "error_code", "model", "duration_ms")) | {"status": status, "agent": agent}
+        found.append(_facts(blank | dict(row) | orjson.loads(row["progress"] or "{}")))
+    return found
 
 
 async def runs(db: Driver, filters: dict[str, Any], cursor: str | None, limit: int) -> RunFactsPage:

@@ -2,12 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, SecretStr
 
 from threadkeep.core.settings.base import Section
 from threadkeep.core.settings.http import HeaderValue, Url
 
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+def _is_long(token: SecretStr) -> SecretStr:
+    if len(token) < 16:
+        raise ValueError("must have at least 16 characters")
+    return token
 
 
 class TraceSettings(Section):
@@ -22,5 +28,6 @@ class OperationsSettings(Section):
     log_format: Annotated[Literal["auto", "text", "json"], _ANY_CASE] = "auto"
     log_error_text: bool = False
     public_metrics: bool = False
+    metrics_token: Annotated[HeaderValue, AfterValidator(_is_long)] | None = None
     blocked_seconds: PositiveFloat = 1
     traces: TraceSettings | None = None
