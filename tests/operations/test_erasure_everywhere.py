@@ -6,7 +6,7 @@ import random
 import pytest
 
 from tests.channels.desk import TRANSPORTS, answer, running
-from tests.operations.desk import furnish, request, traces_of, turn
+from tests.operations.desk import Parrot, furnish, request, traces_of, turn
 from threadkeep.core.errors import NotFound
 
 WORKFLOW = """
@@ -80,3 +80,27 @@ async def test_erasures_among_busy_servers_cost_bystanders_nothing(project):
         for app in (first, second):
             await app.parts.volumes.sweep()
         assert traces_of("MARK", project) == []
+
+
+class Transcriber(Parrot):
+    """Keeps a transcript in its session's folder, as a CLI harness does."""
+
+    async def complete(self, request):
+        self.found = [file.read_text() for file in request.session.state.iterdir()]
+        with (request.session.state / "transcript").open("a") as file:
+            file.write(request.messages[-1].text)
+        return await super().complete(request)
+
+
+async def test_a_groups_harness_session_starts_anew(project):
+    model, room = Transcriber(), {"owner": "@room", "key": "general"}
+    furnish(project).configure(models={"coder": {"harness": "claude-code", "provider": "anthropic", "model": "any"}})
+    async with project.load(model=model) as app:
+        await turn(app, "chat", "ZEBRA", "ann", **room)
+        await turn(app, "chat", "OKAPI", "bob", **room)
+        assert model.found == ["ZEBRA"]
+        await app.erase_user("ann", user="ann")
+        assert traces_of("ZEBRA", project) == []
+        assert (await turn(app, "chat", "more", "bob", **room)).status == "ended"
+        assert model.found == []
+        assert "OKAPI" in model.histories[-1]

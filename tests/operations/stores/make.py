@@ -1,0 +1,77 @@
+"""Stores today's format, for every later version to open. Run it once for each release that changes the format:
+
+    python -m tests.operations.stores.make VERSION URL_OF_AN_EMPTY_POSTGRESQL_DATABASE
+
+Never make the files of a released version again.
+"""
+
+import asyncio
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.operations.desk import Parrot
+from tests.operations.stores.project import project_in
+from tests.support.waiting import until
+from threadkeep import Attachment, User
+from threadkeep.app import data
+from threadkeep.core.requests import TurnRequest
+
+
+async def fill(project):
+    """Returns what a test cannot read from the store."""
+    async with project.load(model=Parrot()) as app:
+        await app.users.add("ann", name="Ann Ōno", roles=["author"])
+        await app.users.add("max", groups=["managers"])
+        receipt = Attachment(name="receipt.bin", data=bytes(range(256)))
+        first = await app.exec_agent("count", "één", user="ann", attachments=[receipt], idempotency_key="first")
+        here = {"user": "ann", "conversation_id": first.conversation_id}
+        for agent in ("count", "chat", "broken"):
+            await app.exec_agent(agent, "two", **here)
+        asked = await app.exec_agent("refund", "my money", **here)
+
+        ticket = {"ticket": 7, "text": "my money"}
+        await app.answer((await app.run_workflow("refunds", ticket, user="ann")).question.id, False, user="max")
+
+        async def has_ended():
+            return (await app.list_workflow_runs("refunds", user="ann")).runs[0].status == "ended"
+
+        await until(has_ended)
+        paused = await app.run_workflow("refunds", ticket, user="ann")
+
+        # The server stops with one turn running and another waiting behind it.
+        running = await app.submit(TurnRequest(user=User("bob"), agent="slow", message="wait"))
+        behind = TurnRequest(
+            user=User("bob"), agent="count", message="late", conversation_id=running.record.conversation_id
+        )
+        waiting = await app.submit(behind)
+        await until(lambda: "at slow" in project.notes)
+        return {
+            "token": await app.users.issue_token("ann"),
+            "conversation": first.conversation_id,
+            "first_run": first.id,
+            "question": asked.question.id,
+            "workflow_run": paused.id,
+            "waiting_run": waiting.record.id,
+        }
+
+
+def main(version, url):
+    folder = Path(__file__).parent / version
+    folder.mkdir()
+    with tempfile.TemporaryDirectory() as scratch:
+        projects = {"sqlite": project_in(Path(scratch, "a"), ""), "postgres": project_in(Path(scratch, "b"), url)}
+        known = {kind: asyncio.run(fill(project)) for kind, project in projects.items()}
+        data.back_up(projects["sqlite"].load().project, folder / "sqlite.db")
+    command = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", "--no-comments", url]
+    lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout.splitlines()
+    # Comments, and commands that only psql knows.
+    kept = [line for line in lines if line and not line.startswith(("--", "\\", "CREATE SCHEMA public"))]
+    (folder / "postgres.sql").write_text("\n".join(kept) + "\n", encoding="utf-8")
+    (folder / "known.json").write_text(json.dumps(known, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

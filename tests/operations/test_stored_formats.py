@@ -1,0 +1,60 @@
+"""A store that an earlier version wrote is opened and carried on. When this fails, add a migration."""
+
+import json
+import shutil
+from pathlib import Path
+
+import asyncpg
+import pytest
+
+from tests.operations.stores.project import project_in
+from threadkeep import Attachment
+
+STORES = sorted(file.parent for file in Path(__file__).parent.glob("stores/*/known.json"))
+
+
+@pytest.fixture(params=STORES, ids=lambda folder: folder.name)
+async def restored(request, tmp_path, database):
+    folder, project = request.param, project_in(tmp_path / "project", database)
+    if database:
+        connection = await asyncpg.connect(database)
+        await connection.execute((folder / "postgres.sql").read_text("utf-8"))
+        await connection.close()
+    else:
+        (project.root / ".threadkeep").mkdir()
+        shutil.copy(folder / "sqlite.db", project.root / ".threadkeep/threadkeep.db")
+    return project, json.loads((folder / "known.json").read_text())["postgres" if database else "sqlite"]
+
+
+async def test_conversations_go_on(restored, model):
+    project, known = restored
+    async with project.load(model=model) as app:
+        ann = app.as_user(user := await app.users.by_token(known["token"]))
+        assert (user.name, user.roles) == ("Ann Ōno", ("author",))
+        conversation_id = known["conversation"]
+        runs = (await ann.export_conversation(conversation_id))["runs"]
+        assert [run["status"] for run in runs] == ["ended", "ended", "ended", "failed", "asked"]
+        assert (await ann.get_state(conversation_id, 1)).conv == {"n": 1}
+
+        receipt = Attachment(name="receipt.bin", data=bytes(range(256)))
+        assert await ann.get_attachment(known["first_run"], 0) == receipt
+        repeat = await ann.exec_agent("count", "één", attachments=[receipt], idempotency_key="first")
+        assert repeat.id == known["first_run"]
+
+        await app.answer(known["question"], True, user="max")
+        assert (await ann.list_turns(conversation_id)).turns[-1].answer == "True March"
+        assert (await ann.exec_agent("count", "three", conversation_id=conversation_id)).answer == "3 3 één;two;three;"
+        assert (await ann.exec_agent("chat", "four", conversation_id=conversation_id)).answer == "found four"
+        assert "aside two" in model.histories[0]
+        assert "found two" in model.histories[-1]
+
+
+async def test_waiting_work_goes_on(restored, model):
+    project, known = restored
+    async with project.load(model=model) as app:
+        assert (await (await app.follow(known["waiting_run"], user="bob")).result()).answer == "1 1 late;"
+
+        paused = await app.get_workflow_run(known["workflow_run"], user="ann")
+        await app.answer(paused.question.id, True, user="max")
+        ended = await app.get_workflow_run(paused.id, user="ann", wait=True)
+        assert ended.nodes["then"]["answer"] == "2 2 False March;True March;"
