@@ -86,10 +86,11 @@ class Transcriber(Parrot):
     """Keeps a transcript in its session's folder, as a CLI harness does."""
 
     async def complete(self, request):
+        response = await super().complete(request)
         self.found = [file.read_text() for file in request.session.state.iterdir()]
         with (request.session.state / "transcript").open("a") as file:
-            file.write(request.messages[-1].text)
-        return await super().complete(request)
+            file.write(f"{self.histories[-1]} {request.messages[-1].text}")
+        return response
 
 
 async def test_a_groups_harness_session_starts_anew(project):
@@ -98,7 +99,8 @@ async def test_a_groups_harness_session_starts_anew(project):
     async with project.load(model=model) as app:
         await turn(app, "chat", "ZEBRA", "ann", **room)
         await turn(app, "chat", "OKAPI", "bob", **room)
-        assert model.found == ["ZEBRA"]
+        await turn(app, "chat", "again", "bob", **room)
+        assert model.found == ["ZEBRA ZEBRA OKAPI"]
         await app.erase_user("ann", user="ann")
         assert traces_of("ZEBRA", project) == []
         assert (await turn(app, "chat", "more", "bob", **room)).status == "ended"
