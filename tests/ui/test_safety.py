@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.support.servers import serving
 from threadkeep.server.markdown import tree_of
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
@@ -59,6 +60,16 @@ async def test_a_link_signs_in_once_and_signing_out_leaves_nothing(served, visit
     await expect(ann.page.get_by_role("heading", name="Sign in")).to_be_visible()
     assert await ann.page.evaluate("sessionStorage.length") == 0
     assert await ann.page.context.cookies() == []
+
+
+async def test_single_sign_on_is_offered_and_leads_back_to_the_same_place(desk, visit, model):
+    async with serving(desk.configure(sso={"issuer": model.url, "client_id": "desk", "allow": "everyone"})) as served:
+        stranger = await visit(served)
+        await stranger.go("c/abc")
+        await stranger.page.reload()
+        link = stranger.page.get_by_role("link", name="Continue with single sign-on")
+        await expect(link).to_have_attribute("href", "sso/start?to=%2Fc%2Fabc")
+        await stranger.review("single-sign-on")
 
 
 async def test_a_draft_outlasts_a_session_that_has_ended(ann, served):

@@ -75,7 +75,8 @@ def _nodes(tokens: Sequence[Token]) -> list[Node]:
         elif token.hidden or len(open_nodes) > _DEEPEST:
             open_nodes.append(parent)
         else:
-            parent.append(node := [token.tag, _attributes(token)])
+            node: list[Any] = [token.tag, _attributes(token)]
+            parent.append(node)
             open_nodes.append(node)
     return root
 
@@ -116,7 +117,7 @@ def _coloured(code: str, language: str) -> list[Node]:
     nodes: list[Node] = []
     pieces = [(kind, text) for _, kind, text in _lexer(language).get_tokens_unprocessed(code)]
     for kind, text in pieces:
-        colour = next((name for each, name in _COLOURS.items() if kind in each), None)
+        colour = next((name for each, name in _COLOURS.items() if kinds.is_token_subtype(kind, each)), None)
         nodes.append(["span", {"colour": colour}, text] if colour else text)
     # People copy and run this, so a lexer that drops or adds a character loses its say.
     return nodes if "".join(text for _, text in pieces) == code else [code]

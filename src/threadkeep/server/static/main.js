@@ -47,7 +47,7 @@ function showSignIn(sso, fault) {
     h("img", { src: "static/logo.svg", alt: "", width: 48, height: 48 }),
     h("h1", {}, "Sign in to Threadkeep"),
     fault && problem(fault),
-    sso && h("a.button.primary", { href: "sso/start" }, "Continue with single sign-on"),
+    sso && h("a.button.primary", { href: `sso/start?${new URLSearchParams({ to: location.hash.slice(1).split("?")[0] })}` }, "Continue with single sign-on"),
     h("p.quiet", {}, byLink),
     h("code", {}, "threadkeep users link NAME"),
   );
