@@ -37,6 +37,7 @@ def test_text_is_read_as_people_type_it(schema, text, value):
         *[(BOOL, text) for text in ("", "maybe", "yes?", "yes but cheaper", "not sure", "yes no", "ok 🤔", "please")],
         *[(FLIGHTS, text) for text in ("TAP", "4", "0", "not ryanair", "the", "1 or 2")],
         ({"enum": ["Do not send", "Go ahead"]}, "send"),
+        ({"enum": ["Delete my account", "Keep it"]}, "my account"),
         ({"enum": ["3 nights", "5 nights"]}, "2"),
         ({"enum": ["Economy", "First class"]}, "first"),
         *[(WHOLE, text) for text in ("x", "1.5", "book 2 flights", "9" * 5000)],

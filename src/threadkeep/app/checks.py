@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic_core import to_jsonable_python
 
 from threadkeep.app.project import Project
-from threadkeep.authoring import Agent
+from threadkeep.authoring import Agent, Names
 from threadkeep.authoring.names import not_listed, undeclared
 from threadkeep.core.records import Record
 from threadkeep.core.settings import PROJECT_FILE
@@ -70,7 +70,8 @@ def find_problems(project: Project) -> list[Finding]:
 
 def _uses_of_names(project: Project, trees: dict[Path, ast.Module]) -> Iterator[Finding]:
     declared = project.catalogue.names
-    members = {name for each in declared.values() for name in vars(each.home)}
+    homes = {base for each in declared.values() for base in each.home.__mro__ if base not in Names.__mro__}
+    members = {name for home in homes for name in vars(home)}
     agents_at: dict[tuple[str, int], list[Agent]] = {}
     for listing in project.catalogue.listings.values():
         agent = listing.agent
@@ -135,6 +136,14 @@ def _loose_ends(project: Project) -> Iterator[Finding]:
                 yield Finding("warning", f"The secret {secret} of agent {agent.name!r} is not set.", *place)
         if agent.file.suffix.lower() == ".md" and not project.settings.models:
             yield Finding("warning", f"Agent {agent.name!r} needs a model, and {PROJECT_FILE} has none.", *place)
+    for name, declared in project.catalogue.names.items():
+        if len({repr(declared.field.get_default(call_default_factory=True, validated_data={})) for _ in "12"}) > 1:
+            message = f"The default of conv.{name} is made anew, and differs, in each turn until an agent sets it."
+            yield Finding("warning", message, f"{declared.home.__module__}:{declared.home.__name__}")
+    for file in sorted((project.package.folder / "agents").rglob("test_*.py")):
+        if re.search(rb"^@agent\b", file.read_bytes(), re.MULTILINE):
+            message = "A file named test_*.py is taken for a test, so its agents are not loaded. Rename it."
+            yield Finding("warning", message, project.package.shown(file))
     if not project.catalogue.listings:
         yield Finding("warning", f"There are no agents yet. They go in {project.settings.package}/agents/.")
     for name, model in project.settings.models.items():

@@ -33,7 +33,8 @@ class ReadingDoors(DoorsBase):
     async def get_state(self, conversation_id: str, turn: int, *, user: Caller) -> ConversationState:
         """The shared variables as a past turn left them, and which of them it changed."""
         conversations = self.parts.store.conversations
-        if not 0 <= turn <= (turns := (await conversations.get(conversation_id, self._id_of(user))).turns):
+        turns = (await conversations.get(conversation_id, self._id_of(user))).turns
+        if not 0 <= turn <= turns:
             raise NotFound(f"This conversation has {turns} turns.", code="unknown_turn")
         return await conversations.state(conversation_id, turn)
 

@@ -7,10 +7,12 @@ from typing import Any
 import orjson
 
 from threadkeep.core.errors import InvalidInput
+from threadkeep.core.text import check_depth
 
 Schema = dict[str, Any]
 
 _LONGEST = 500  # No yes, choice, number or date is longer, so longer text is refused unread.
+_DEEPEST = 100
 _MOST_ITEMS = 1000  # Typed text is read on the event loop.
 _POLITE = {"please", "pls", "thanks", "thank", "you", "thx"}
 _YES = re.compile(
@@ -94,7 +96,7 @@ def _choice(options: list[Any], answer: Any) -> Any:
             [index for index, label in enumerate(labels) if label == words],
             [index for index, label in enumerate(labels) if label == telling],
             _by_place(labels, telling),
-            [index for index, label in enumerate(labels) if _is_part_of(label, telling)],
+            [index for index, label in enumerate(labels) if _names(str(options[index]), telling)],
         ):
             if len(found) == 1:
                 return options[found[0]]
@@ -119,9 +121,11 @@ def _by_place(labels: list[list[str]], words: list[str]) -> list[int]:
     )
 
 
-def _is_part_of(label: list[str], words: list[str]) -> bool:
-    significant = any(word not in _AROUND_A_CHOICE and (len(word) > 2 or word == label[0]) for word in words if label)
-    return significant and set(words) <= set(label) and _NEGATIONS & set(label) <= set(words)
+def _names(label: str, words: list[str]) -> bool:
+    """Part of a label must hold its first word, a name or a figure: "my account" is not "Delete my account"."""
+    whole = _words(label)
+    telling = {*whole[:1], *_words(" ".join(word for word in label.split() if len(word) > 2 and not word.islower()))}
+    return bool(telling & set(words) - _AROUND_A_CHOICE) and _NEGATIONS & set(whole) <= set(words) <= set(whole)
 
 
 def _number(text: str, *, whole: bool) -> int | float:
@@ -181,11 +185,12 @@ def _typed_form(fields: dict[str, Schema], text: str) -> Any:
     """JSON, or one `field: value` to a line."""
     try:
         if text.lstrip().startswith("{"):
-            return orjson.loads(text)
+            check_depth(form := orjson.loads(text), _DEEPEST)
+            return form
         names = {label.casefold(): name for name, field in fields.items() for label in (name, field.get("title", name))}
         pairs = [line.split(":", 1) for line in text.splitlines() if line.strip()]
         if values := {names[label.strip().casefold()]: value.strip() for label, value in pairs}:
             return values
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, InvalidInput):
         pass
     raise Unclear(f"Answer with one `field: value` to a line, for: {', '.join(fields)}.")

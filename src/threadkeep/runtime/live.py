@@ -19,8 +19,8 @@ def cancelled() -> ThreadkeepError:
 
 
 def server_lost() -> ThreadkeepError:
-    message = "The server that had this run stopped or lost its claim. The conversation is as it was before."
-    return ThreadkeepError(message, code="server_lost")
+    cause = "The server that had this run stopped or lost its claim (limits.lease_seconds)."
+    return ThreadkeepError(f"{cause} The conversation is as it was before.", code="server_lost")
 
 
 def _settle(future: "asyncio.Future[None]") -> None:

@@ -21,7 +21,7 @@ _WHY_CLOSED = {
     "answered": "has been answered",
     "cancelled": "was cancelled",
     "replaced": "was replaced by a newer one",
-    "expired": "has expired",
+    "expired": "has expired (limits.question_days)",
 }
 
 

@@ -81,7 +81,10 @@ class Scheduler:
             return
         if not accepted.done():
             accepted.set_result(handle)
+        del request
         if is_new and handle.live:
+            if head is None:
+                handle.live.ticket.request.attachments = ()  # They are stored, and are read back when its turn comes.
             await self._serve(handle.live, head)
 
     async def _admit(self, ticket: Ticket) -> tuple[Handle, Head | None, bool]:

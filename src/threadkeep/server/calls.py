@@ -18,6 +18,8 @@ from threadkeep.server.problems import PROBLEMS
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
+STRANGER_BYTES = 4096
+
 
 class Malformed(InvalidInput):
     code = "malformed_json"
@@ -39,6 +41,8 @@ class Call(Request):
     """A route takes one as its `call` parameter."""
 
     caller: User
+    is_small = False
+    """It is parsed before anyone has proved who they are."""
 
     @property
     def doors(self) -> App:
@@ -51,7 +55,7 @@ class Call(Request):
 
     async def body(self) -> bytes:
         if not hasattr(self, "_body"):
-            limit = self.doors.project.settings.limits.request_bytes
+            limit = STRANGER_BYTES if self.is_small else self.doors.project.settings.limits.request_bytes
             declared = self.headers.get("content-length", "")
             chunks, size = [], int(declared) if declared.isdecimal() else 0
             if size <= limit:
@@ -61,12 +65,22 @@ class Call(Request):
                         break
                     chunks.append(chunk)
             if size > limit:
-                raise TooLarge(f"The request is larger than {limit:,} bytes (limits.request_bytes).")
+                named = "" if self.is_small else " (limits.request_bytes)"
+                raise TooLarge(f"The request is larger than {limit:,} bytes{named}.")
             self._body = b"".join(chunks)
         return self._body
 
+    async def json_text(self) -> bytes:
+        """The body, if it is safe to parse: each tiny value costs up to a kilobyte to validate and report on."""
+        body, limit = await self.body(), self.doors.project.settings.limits.json_values
+        if len(body) > limit and _marks(body) > limit:
+            quotes = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+            if quotes.count(b'"') > 4 * limit or _marks(b"".join(quotes.split(b'"')[::2])) > limit:
+                raise TooLarge(f"The JSON has more than {limit:,} values (limits.json_values).")
+        return body
+
     async def json(self) -> Any:
-        body, depth = await self.body(), self.doors.project.settings.limits.json_depth
+        body, depth = await self.json_text(), self.doors.project.settings.limits.json_depth
         try:
             value = orjson.loads(body.removeprefix(codecs.BOM_UTF8))
         except orjson.JSONDecodeError as error:
@@ -78,11 +92,16 @@ class Call(Request):
         return value
 
 
+def _marks(text: bytes) -> int:
+    """Outside strings, one of these comes before each value."""
+    return sum(map(text.count, (b",", b"[", b"{")))
+
+
 class OpenRoute(APIRoute):
     """A route that needs no user, or checks credentials of its own."""
 
     async def admit(self, call: Call) -> None:
-        pass
+        call.is_small = self.body_field is not None
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()

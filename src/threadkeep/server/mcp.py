@@ -25,7 +25,7 @@ class _Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         call = Call(scope, receive)
         user = await by_bearer(call.doors, call)
-        unread = [{"type": "http.request", "body": await call.body()}]
+        unread = [{"type": "http.request", "body": await call.json_text()}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()

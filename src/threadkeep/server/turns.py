@@ -4,7 +4,9 @@ from typing import Any
 
 from fastapi import Response
 from pydantic import Field
+from starlette.types import Receive, Scope, Send
 
+from threadkeep.app.turns import StartedRun
 from threadkeep.core.errors import InvalidInput
 from threadkeep.core.records import Attachment, RunRecord, SearchResult
 from threadkeep.core.requests import TurnRequest
@@ -53,6 +55,17 @@ class AnswerBody(TurnBody):
     answer: Any = Field(description="A value that fits the question's schema, or text as a person would type it.")
 
 
+class _Result(Response):
+    """Waits for the run after the route has returned, so that a waiting turn does not hold its request's body."""
+
+    def __init__(self, started: StartedRun) -> None:
+        self._started, self.background = started, None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        run = await self._started.result()
+        await Response(run.model_dump_json(), media_type="application/json")(scope, receive, send)
+
+
 def _last_event_id(call: Call) -> int:
     text = call.headers.get("last-event-id") or "0"
     if not (text.isascii() and text.isdecimal() and len(text) < 16):
@@ -69,9 +82,7 @@ async def _turn(call: Call, body: TurnBody, question_id: str | None = None) -> R
         )
     fields: dict[str, Any] = vars(body) | {"attachments": body.attachments or (), "question_id": question_id}
     started = await call.doors.submit(TurnRequest(user=call.caller, idempotency_key=key, stream=stream, **fields))
-    if stream:
-        return EventStream(started.events(after))
-    return Response((await started.result()).model_dump_json(), media_type="application/json")
+    return EventStream(started.events(after)) if stream else _Result(started)
 
 
 @router.post("/execAgent", **_TURN)

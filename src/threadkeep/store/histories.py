@@ -11,6 +11,9 @@ from threadkeep.core.records import AttachmentInfo
 from threadkeep.core.text import to_json
 from threadkeep.store.driver import Driver, Row, Statement
 
+# Without a limit on each table, PostgreSQL reads and sorts the whole history.
+_NEWEST = "conversation_id = $1 AND history = $2 AND turn > $3 AND turn <= $4 ORDER BY turn DESC LIMIT $5"
+
 
 @dataclass(slots=True)
 class Exchange:
@@ -72,11 +75,11 @@ class Histories:
         limit = 16
         while characters >= 0:
             rows = await self._db.scan(
-                """SELECT turn, agent, author, message, answer, steps, details FROM runs
-                   WHERE conversation_id = $1 AND history = $2 AND turn > $3 AND turn <= $4
+                f"""SELECT turn, agent, author, message, answer, steps, details
+                   FROM (SELECT * FROM runs WHERE {_NEWEST}) AS own
                    UNION ALL
                    SELECT turn, agent, author, CAST(NULL AS TEXT), CAST(NULL AS TEXT), exchanges, CAST(NULL AS TEXT)
-                   FROM side_exchanges WHERE conversation_id = $1 AND history = $2 AND turn > $3 AND turn <= $4
+                   FROM (SELECT * FROM side_exchanges WHERE {_NEWEST}) AS side
                    ORDER BY 1 DESC LIMIT $5""",
                 *(conversation_id, history, after, upto, limit),
             )

@@ -14,6 +14,7 @@ class Limits(Section):
     message_bytes: Size = ByteSize(MB)
     request_bytes: Size = ByteSize(32 * MB)
     json_depth: PositiveInt = 100
+    json_values: PositiveInt = 100_000
     variables_bytes: Size = ByteSize(16 * MB)
     volume_bytes: Size = ByteSize(1024 * MB)
     volume_files: PositiveInt = 100_000
