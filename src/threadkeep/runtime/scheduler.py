@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -83,8 +83,8 @@ class Scheduler:
             accepted.set_result(handle)
         del request
         if is_new and handle.live:
-            if head is None:
-                handle.live.ticket.request.attachments = ()  # They are stored, and are read back when its turn comes.
+            if head is None:  # Attachments are stored, and are read back when the run's turn comes.
+                handle.live.ticket.request = replace(handle.live.ticket.request, attachments=())
             await self._serve(handle.live, head)
 
     async def _admit(self, ticket: Ticket) -> tuple[Handle, Head | None, bool]:
