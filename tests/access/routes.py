@@ -1,0 +1,109 @@
+"""How to call each route with Ann's ids, and what others must get. A new route needs a line here."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Route:
+    user: int | None
+    """The status for another user. None leaves the call out."""
+    staff: int | None
+    """For another user with the roles author and operator."""
+    stranger: int = 401
+    owner: str | None = None
+    """For whom the call must work."""
+    body: dict | None = None
+    values: dict = field(default_factory=dict)
+    """Parameters that are not Ann's value of the same name. None leaves one out."""
+
+
+def hidden(**call):
+    """It is Ann's, so to others it does not exist."""
+    return Route(404, 404, owner="ann", **call)
+
+
+def own(status=200, **call):
+    """Everyone gets their own."""
+    return Route(status, status, **call)
+
+
+def for_staff(**call):
+    return Route(403, 200, **call)
+
+
+def for_the_hook(**call):
+    return Route(401, 401, owner="hook", **call)
+
+
+def public(status=200, **call):
+    return Route(status, status, status, **call)
+
+
+IN_HERS = {"conversation_id": "{conversation_id}"}
+LIVE = {"run_id": "{live_run_id}"}
+
+# Ann makes the same calls last, in this order, so those that destroy something are at the end.
+ROUTES = [
+    ("GET /", public()),
+    ("GET /start", public()),
+    ("GET /healthz", public()),
+    ("GET /readyz", public()),
+    ("GET /openapi.json", public()),
+    ("GET /sso/start", public(303)),
+    ("GET /sso/callback", public(401)),
+    ("POST /v1/session", public(401, body={"code": "{token_id}"})),
+    ("GET /v1/me", own()),
+    ("GET /v1/me/export", own()),
+    ("GET /v1/tokens", own()),
+    ("GET /v1/agents", own()),
+    ("GET /v1/models", own()),
+    ("POST /v1/markdown", own(body={"texts": ["*a*"]})),
+    ("GET /v1/conversations", own()),
+    ("GET /v1/questions", own()),
+    ("GET /v1/runs", own(values={"conversation_id": None})),
+    ("GET /v1/runs", hidden()),
+    ("GET /v1/conversations/{conversation_id}", hidden()),
+    ("GET /v1/conversations/{conversation_id}/turns", hidden()),
+    ("GET /v1/conversations/{conversation_id}/turns/{turn}/state", hidden()),
+    ("GET /v1/conversations/{conversation_id}/files", hidden()),
+    ("GET /v1/conversations/{conversation_id}/files/{path}", hidden()),
+    ("GET /v1/conversations/{conversation_id}/export", hidden()),
+    ("GET /v1/runs/{run_id}", hidden()),
+    ("GET /v1/runs/{run_id}", hidden(values=LIVE)),
+    ("GET /v1/runs/{run_id}/attachments/{index}", hidden()),
+    ("GET /v1/runs/{run_id}/events", hidden()),
+    ("GET /v1/workflows", own()),
+    ("GET /v1/workflows/{name}/runs", own()),
+    ("GET /v1/workflows/{name}/conversation", hidden()),
+    ("GET /v1/workflow-runs/{run_id}", hidden(values={"run_id": "{workflow_run_id}"})),
+    ("GET /hooks/{workflow}/{trigger}/runs/{run_id}", for_the_hook(values={"run_id": "{webhook_run_id}"})),
+    ("GET /hooks/{workflow}/{trigger}/conversation", for_the_hook(values={"node": "hooked"})),
+    ("POST /hooks/{workflow}/{trigger}", for_the_hook(body={"text": "hello"})),
+    ("GET /metrics", for_staff()),
+    ("GET /v1/operations/runs", for_staff()),
+    ("GET /v1/operations/runs", for_staff(values={"run_id": None})),
+    ("GET /v1/operations/usage", for_staff()),
+    ("GET /v1/volumes", for_staff()),
+    ("GET /v1/volumes/files", for_staff()),
+    ("GET /v1/volumes/files/{path}", for_staff()),
+    ("GET /v1/volumes/files/{path}", Route(403, 404, values={"volume": "{conversation_id}"})),
+    ("GET /v1/authors/agents", for_staff()),
+    ("GET /v1/authors/names", for_staff()),
+    ("POST /v1/authors/search", for_staff(body={"query": "who is the customer?"})),
+    ("POST /v1/search", hidden(body={"query": "who is the customer?"} | IN_HERS)),
+    ("POST /v1/questions/{question_id}/cancel", hidden(values={"question_id": "{spare_question_id}"})),
+    ("POST /v1/questions/{question_id}/answer", hidden(body={"answer": True})),
+    ("POST /v1/send", hidden(body={"message": "who is the customer?"} | IN_HERS)),
+    ("POST /v1/execAgent", hidden(body={"agent": "recall", "message": "who?"} | IN_HERS)),
+    ("POST /v1/execAgent", own(body={"agent": "recall", "message": "who?"})),
+    ("POST /v1/workflows/{name}/run", own(body={"input": "yes", "session": "anns"})),
+    ("POST /v1/runs/{run_id}/cancel", hidden(values=LIVE)),
+    ("GET /v1/runs/{run_id}/events", hidden(values=LIVE)),
+    ("DELETE /v1/conversations/{conversation_id}", hidden()),
+    ("DELETE /v1/tokens/{token_id}", hidden()),
+    ("DELETE /v1/users/{user_id}", Route(403, None, owner="ann")),  # Erasing a person is an operator's job.
+    ("DELETE /v1/session", own(204)),
+]
+
+ELSEWHERE = {"/mcp", "/static"}
+"""Not routes of the API, and tested with the assistants and the web page."""
