@@ -179,3 +179,23 @@ async def test_what_a_channel_keeps_is_forgotten_in_time(project, tg):
         await stored.forget_old(db, app.project.settings.limits)
         assert [await rows(app, table) for table in ("chats", "chat_people", "outbox_events")] == [1, 0, 0]
         assert await reply(tg, ANN, "still") == "kept,still"
+
+
+@pytest.mark.parametrize("nodes", [DIRECT, THROUGH], ids=["direct", "through a function"])
+async def test_a_full_chat_refuses_once_and_loses_nothing(sqlite_project, tg, nodes):
+    async with bot(sqlite_project.configure(limits={"waiting_turns": 1}), tg, nodes):
+        for text in ("wait", "b", "c"):
+            update = await tg.say(ANN, text)
+        assert "limits.waiting_turns" in (await tg.texts(1, ANN))[0]
+        sqlite_project.open_gate("wait")
+        await tg.texts(3, ANN)
+        await tg.deliver(tg.update(message=update["message"]))
+        assert await reply(tg, ANN, "d") == "wait,b,d"
+
+
+@pytest.mark.parametrize("nodes", [DIRECT, THROUGH], ids=["direct", "through a function"])
+async def test_text_that_no_database_holds_is_mended(project, tg, nodes):
+    async with bot(project, tg, nodes):
+        message = tg.message(ANN) | {"text": "a\x00", "from": tg.user(ANN) | {"first_name": "\ud83d"}}
+        await tg.deliver(tg.update(message=message))
+        assert await tg.texts(1, ANN) == ["a\ufffd"]

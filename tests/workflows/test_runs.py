@@ -5,7 +5,7 @@ import pytest
 from tests.support.waiting import until
 from tests.workflows.desk import rows, workflow
 from threadkeep import Attachment, User
-from threadkeep.core.errors import InvalidInput, NotFound, TooLarge
+from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, TooMany
 from threadkeep.store import workflows as stored
 
 ASKING = """
@@ -216,3 +216,23 @@ async def test_erasure_takes_workflow_runs_along(project):
             with pytest.raises(NotFound):
                 await app.get_workflow_run(run.id, user=user)
         assert await rows(app, "workflow_runs") == 1
+
+
+async def test_a_burst_waits_for_room_and_past_the_limit_is_refused_at_once(sqlite_project):
+    sqlite_project.configure(limits={"running_turns": 1, "waiting_turns": 2})
+    async with workflow(sqlite_project, LONE.replace("AGENT, key: fixed", "keep")).load() as app:
+        runs = [await app.run_workflow("flow", "wait", user="ann", wait=False) for _ in range(3)]
+        await until(lambda: "at wait" in sqlite_project.notes)
+        for wait in (False, True):
+            with pytest.raises(TooMany, match=r"limits\.running_turns"):
+                await app.run_workflow("flow", "more", user="ann", wait=wait)
+        sqlite_project.open_gate("wait")
+        assert [(await app.get_workflow_run(run.id, user="ann", wait=True)).answer for run in runs] == ["wait"] * 3
+
+
+async def test_erasure_also_takes_the_message_that_answered(project):
+    async with workflow(project, ASKING.replace("agent: refund", "agent: name")).load() as app:
+        await app.run_workflow("flow", "hello", user="ann")
+        run = await app.run_workflow("flow", "Marker", user="ann")
+        await app.erase_conversation(run.nodes["desk"]["conversation_id"], user="ann")
+        assert await app.parts.store.db.fetch("SELECT id FROM workflow_runs WHERE state LIKE '%Marker%'") == []

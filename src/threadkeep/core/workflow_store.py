@@ -62,7 +62,8 @@ class ChatState:
     model: str | None
     direct_user: str | None
     has_conversation: bool
-    has_backlog: bool
+    backlog: int
+    """How many of its messages wait outside the run queue."""
     event_seen: bool
     person: Person | None
     person_is_stale: bool

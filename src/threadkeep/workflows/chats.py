@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -89,7 +88,7 @@ class Chats:
             log.info("%s: chat %r is now %r.", self.name, old_chat, new_chat)
 
     def notice(self, owner: str, place: Place, text: str, author: str, reply_to: str | None = None) -> Entry:
-        data = {"place": asdict(place), "reply_to": reply_to, "posts": [["notice", text]]}
+        data = {"place": place_data(place), "reply_to": reply_to, "posts": [["notice", text]]}
         return Entry(self.outgoing, owner, data, author)
 
     def spawn(self, work: Any) -> asyncio.Task[None]:

@@ -6,30 +6,34 @@ turn that was begun, and no agent runs twice.
 
 import asyncio
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from functools import cache
 from hashlib import sha256
 from typing import Any
+from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter
 
 from threadkeep.core.answers import Unclear, read_answer
-from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, Unavailable
+from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, TooMany, Unavailable
 from threadkeep.core.records import Attachment, Question, RunError, RunRecord, User
+from threadkeep.core.requests import TurnRequest
 from threadkeep.core.text import digest, is_id, storable
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, Superseded
-from threadkeep.core.workflows import Step, StepResult, WorkflowRun
+from threadkeep.core.workflows import StepResult, WorkflowRun
 from threadkeep.workflows import values
+from threadkeep.workflows.functions import call_function
 from threadkeep.workflows.graph import Plan, Stop, Workflow
-from threadkeep.workflows.host import Host
+from threadkeep.workflows.host import Host, Started
 from threadkeep.workflows.nodes import AgentNode
 from threadkeep.workflows.progress import Progress, run_error, turn_request
 
 log = logging.getLogger("threadkeep.workflows")
 
 _POLL_SECONDS = 0.05
+_FULL_SECONDS = 0.5
 _CHANGED = RunError(code="workflow_changed", message="The workflow was changed, and this run cannot go on in it.")
 
 
@@ -54,6 +58,9 @@ class Engine:
         self._host = host
         self._runs = host.runs
         self.in_hand: dict[str, asyncio.Task[WorkflowRun | None]] = {}
+        self._running: Counter[str] = Counter()
+        """By owner."""
+        self._lines: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
     async def run(
         self, plan: Plan, state: RunState, files: Sequence[Attachment], *, key: str | None, wait: bool
@@ -67,6 +74,9 @@ class Engine:
         is_alone = stop is plan.lone_agent and wait and key is None
         if stop and is_alone and (found := await self._run_alone(plan, stop, progress, files)):
             return found
+        limits = self._host.limits
+        if self._running[state.owner] >= (most := limits.running_turns + limits.waiting_turns):
+            raise TooMany(f"You already have {most} workflow runs going (limits.running_turns + limits.waiting_turns).")
         fingerprint = ""
         if key is not None and not state.chat:
             sent = [(file.name, sha256(file.data).hexdigest()) for file in files]
@@ -77,7 +87,7 @@ class Engine:
         if first != fingerprint:
             raise InvalidInput("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
         if run_id == state.id:
-            self._hold(run_id, self._drive(plan, progress, files, wakes=0, told=set()))
+            self._hold(run_id, self._drive(plan, progress, files, wakes=0, told=set()), state.owner)
             if not wait:
                 return progress.view(at_rest=False)
         return await self.get(run_id, state.owner, wait=wait)
@@ -91,7 +101,7 @@ class Engine:
         request = turn_request(plan, stop, state, files, step=_link(state, stop), first=first)
         try:
             started = await self._host.doors.submit(request)
-        except Unavailable:
+        except (Unavailable, TooMany):
             raise
         except ThreadkeepError as error:
             progress.set(stop.id, StepResult(status="failed", error=run_error(error)))
@@ -104,6 +114,7 @@ class Engine:
 
     async def get(self, run_id: str, owner: str, *, wait: bool = False) -> WorkflowRun:
         """With `wait`, the caller must have been checked to own any run that this server has in hand."""
+        rested_after = None
         while True:
             if wait and (task := self.in_hand.get(run_id)):
                 await asyncio.wait([task])
@@ -116,8 +127,10 @@ class Engine:
                 run_id = stored.state.continued_in
                 continue
             found = Progress(stored.state, stored.turns).view(at_rest=stored.at_rest)
-            if not wait or found.status != "running":
+            is_stuck = stored.state.workflow not in self._workflows or (stored.at_rest and stored.wakes == rested_after)
+            if not wait or found.status != "running" or is_stuck:
                 return found
+            rested_after = stored.wakes if stored.at_rest else None
             if self._host.is_stopping():
                 raise Unavailable("This server is shutting down. The run goes on elsewhere.", code="shutting_down")
             await asyncio.sleep(_POLL_SECONDS)
@@ -156,20 +169,21 @@ class Engine:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    def _hold(self, run_id: str, work: Any) -> None:
+    def _hold(self, run_id: str, work: Awaitable[WorkflowRun | None], owner: str = "") -> None:
         async def hold() -> WorkflowRun | None:
             """When this fails, the lease runs out and some server tries again."""
             try:
-                found: WorkflowRun | None = await work
-                return found
+                return await work
             except (Superseded, Unavailable) as error:
                 log.info("Workflow run %s is left to the next server: %r", run_id, error)
             except Exception:
                 log.exception("Workflow run %s was interrupted.", run_id)
             finally:
                 del self.in_hand[run_id]
+                self._running -= Counter([owner])
             return None
 
+        self._running[owner] += 1
         self.in_hand[run_id] = asyncio.create_task(hold())
 
     async def _resume(self, run_id: str) -> WorkflowRun | None:
@@ -195,7 +209,7 @@ class Engine:
         stop, called = progress.next(plan), False
         while stop:
             if called := not isinstance(stop.node, AgentNode):
-                await self._call_function(plan, stop, progress)
+                progress.set(stop.id, await call_function(self._host, plan, stop, progress))
             else:
                 await self._take_turn(plan, stop, progress, files)
             if stop := progress.next(plan):
@@ -222,7 +236,7 @@ class Engine:
         request = turn_request(plan, stop, state, files, step=_link(state, stop))
         request.idempotency_key = f"workflow:{state.id}:{stop.id}"
         try:
-            run = await (await self._host.doors.submit(request)).result()
+            run = await (await self._submit_patiently(request)).result()
         except Unavailable:
             raise
         except ThreadkeepError as error:
@@ -233,33 +247,24 @@ class Engine:
             raise Superseded
         if state.chat:
             self._host.wake(state.chat["topic"], state.owner)
-        state.continued_in = await self._answered_run(run, state)
         progress.take(NodeTurn(stop.id, run, question_is_open=True))
+        if earlier := await self._answered_run(run, state):
+            # Its input is now part of a conversation, and must not outlast that conversation's erasure.
+            state.continued_in, state.steps = earlier, {}
+
+    async def _submit_patiently(self, request: TurnRequest) -> Started:
+        """The run has been accepted, so a full queue makes it wait, in order, rather than fail."""
+        async with self._lines.setdefault((request.owner, request.key or request.idempotency_key), asyncio.Lock()):
+            for _ in range(int(self._host.limits.turn_seconds / _FULL_SECONDS)):
+                with suppress(TooMany):
+                    return await self._host.doors.submit(request)
+                await asyncio.sleep(_FULL_SECONDS)
+            return await self._host.doors.submit(request)
 
     async def _answered_run(self, run: RunRecord, state: RunState) -> str | None:
         """The earlier workflow run whose question this turn answered."""
         earlier = await self._runs.of_turn(run.id) if run.answered else None
         return earlier if earlier != state.id else None
-
-    async def _call_function(self, plan: Plan, stop: Stop, progress: Progress) -> None:
-        state, limits = progress.state, self._host.limits
-        result = StepResult(status="failed", input=state.steps[stop.id].input)
-        step = Step(deepcopy(result.input), deepcopy(progress.outputs()), state.user, digest(state.id, stop.id))
-        try:
-            async with asyncio.timeout(limits.turn_seconds) as limit:
-                output = await self._host.call(plan.workflow.functions[stop.id], step)
-            result.output, result.status = values.as_json(output, f"The output of {stop.id!r}", limits), "ended"
-        except ThreadkeepError as error:
-            result.error = run_error(error)
-        except (Exception, SystemExit):
-            if limit.expired():
-                message = f"Node {stop.id!r} took more than {limits.turn_seconds:g} seconds (limits.turn_seconds)."
-                result.error = RunError(code="timeout", message=message)
-            else:
-                log.exception("Node %r of workflow run %s failed.", stop.id, state.id)
-                message = f"Node {stop.id!r} failed. The server's log has the details under workflow run {state.id}."
-                result.error = RunError(code="internal_error", message=message)
-        progress.set(stop.id, result)
 
 
 def is_asked(question: Question, user: User) -> bool:

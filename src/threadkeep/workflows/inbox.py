@@ -6,16 +6,19 @@ one that would overtake such a message, and `Backlog` takes it from there.
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from pydantic import TypeAdapter
+
 from threadkeep.core.channels import Message, Place, Press, Receipt, options_of
-from threadkeep.core.errors import ThreadkeepError, Unavailable
+from threadkeep.core.errors import ThreadkeepError, TooMany, Unavailable
 from threadkeep.core.records import Identity, Question, User
 from threadkeep.core.references import as_text
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import new_id, storable
+from threadkeep.core.text import new_id, storable, to_json
 from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import commands
 from threadkeep.workflows.backlog import Arrival, Backlog
@@ -23,6 +26,8 @@ from threadkeep.workflows.chats import Chats
 from threadkeep.workflows.engine import is_asked
 
 log = logging.getLogger("threadkeep.channels")
+
+E = TypeVar("E", Message, Identity)
 
 _NOT_ADMITTED = Receipt(False, "You are not allowed to use this bot.")
 _UNIDENTIFIED = "I could not check who you are, so nothing was done. Try again later."
@@ -36,8 +41,12 @@ def _storable(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-def _cleaned(sender: Identity) -> Identity:
-    return Identity(sender.source, sender.id, storable(sender.name), _storable(sender.claims))
+def _cleaned(event: E) -> E:
+    """Services pass on text that no database holds, such as half a surrogate pair."""
+    with suppress(TypeError):
+        if "\\u0000" not in to_json(event):
+            return event
+    return TypeAdapter(type(event)).validate_python(_storable(asdict(event)))
 
 
 class Inbox:
@@ -50,13 +59,13 @@ class Inbox:
     async def receive(self, message: Message) -> None:
         arrived = new_id()
         async with self._arrivals.setdefault(message.place, asyncio.Lock()):
-            await self._receive(replace(message, text=storable(message.text), sender=_cleaned(message.sender)), arrived)
+            await self._receive(_cleaned(message), arrived)
 
     async def _receive(self, message: Message, arrived: str) -> None:
         chats, place = self._chats, message.place
         event = chats.event(place, message.id)
         owner, state = await chats.find(place, message.sender.id, event)
-        if state.event_seen or not (message.addressed or state.has_conversation or state.has_backlog):
+        if state.event_seen or not (message.addressed or state.has_conversation or state.backlog):
             return
         try:
             user = await chats.admit(message.sender, place, state, answering=message.question_id is not None)
@@ -74,16 +83,19 @@ class Inbox:
         if place.direct:
             await chats.claim_direct(owner, state, user)
         command = None if message.question_id else commands.parse(message.text)
-        if chats.plan.lone_agent and not (command or message.files or message.question_id or state.has_backlog):
+        if chats.plan.lone_agent and not (command or message.files or message.question_id or state.backlog):
             try:
                 return await self._backlog.submit(Arrival(message, user, owner, arrived), state, ())
             except Unavailable:
                 raise
             except ThreadkeepError as refusal:
                 return await self._put(self._backlog.refusal(message, user, owner, refusal), event)
-        data = {"message": _storable(asdict(message)), "user": user, "owner": owner, "arrived": arrived}
+        data = {"message": message, "user": user, "owner": owner, "arrived": arrived}
         # `/cancel` does not wait behind what it is meant to stop.
         lane = f"{owner} cancel" if command and command[0] == "cancel" else owner
+        if lane == owner and state.backlog > (most := self._host.limits.waiting_turns):
+            full = TooMany(f"This chat already has {most} messages waiting (limits.waiting_turns).")
+            return await self._put(self._backlog.refusal(message, user, owner, full), event)
         await self._put(Entry(chats.incoming, lane, data, user.id), event)
 
     async def _put(self, entry: Entry, event: str) -> None:

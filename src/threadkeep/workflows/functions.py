@@ -1,0 +1,37 @@
+"""Calling the function of a `function` node."""
+
+import asyncio
+import logging
+from copy import deepcopy
+
+from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.records import RunError
+from threadkeep.core.text import digest
+from threadkeep.core.workflows import Step, StepResult
+from threadkeep.workflows import values
+from threadkeep.workflows.graph import Plan, Stop
+from threadkeep.workflows.host import Host
+from threadkeep.workflows.progress import Progress, run_error
+
+log = logging.getLogger("threadkeep.workflows")
+
+
+async def call_function(host: Host, plan: Plan, stop: Stop, progress: Progress) -> StepResult:
+    state, limits = progress.state, host.limits
+    result = StepResult(status="failed", input=state.steps[stop.id].input)
+    step = Step(deepcopy(result.input), deepcopy(progress.outputs()), state.user, digest(state.id, stop.id))
+    try:
+        async with asyncio.timeout(limits.turn_seconds) as limit:
+            output = await host.call(plan.workflow.functions[stop.id], step)
+        result.output, result.status = values.as_json(output, f"The output of {stop.id!r}", limits), "ended"
+    except ThreadkeepError as error:
+        result.error = run_error(error)
+    except (Exception, SystemExit):
+        if limit.expired():
+            message = f"Node {stop.id!r} took more than {limits.turn_seconds:g} seconds (limits.turn_seconds)."
+            result.error = RunError(code="timeout", message=message)
+        else:
+            log.exception("Node %r of workflow run %s failed.", stop.id, state.id)
+            message = f"Node {stop.id!r} failed. The server's log has the details under workflow run {state.id}."
+            result.error = RunError(code="internal_error", message=message)
+    return result
