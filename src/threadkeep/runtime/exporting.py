@@ -123,15 +123,10 @@ class Export:
             after = rows[-1][0], rows[-1][1]
 
     async def _runs(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
-        sql = "SELECT id FROM runs WHERE conversation_id = $1 AND turn <= $2 ORDER BY turn, id"
-        for (run_id,) in await self._db.scan(sql, summary.id, summary.turns + 1):
+        async for run, steps in self._store.runs.oldest_first(summary.id, summary.turns + 1):
             # A turn that commits meanwhile is left out, so that the runs agree with the variables.
-            if (run := await self._store.runs.get(run_id)) and (run.record.turn or 0) <= summary.turns:
-                if self._internal:
-                    (steps,) = (await self._db.scan("SELECT steps FROM runs WHERE id = $1", run_id) or [(None,)])[0]
-                    yield _object(run.record, steps=_one(orjson.Fragment(steps or "[]")))
-                else:
-                    yield _one(run.record)
+            if (run.turn or 0) <= summary.turns:
+                yield _object(run, steps=_one(orjson.Fragment(steps or "[]"))) if self._internal else _one(run)
 
     async def _variables(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
         both = """(SELECT conversation_id, name, since, value FROM variables

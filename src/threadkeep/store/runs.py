@@ -1,6 +1,6 @@
 """Finished runs, and the turns among them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from threadkeep.store.histories import Exchange, dump_messages
 
 _COLUMNS = """id, conversation_id, turn, owner, author, status, agent, routed_by, model, error_code, input_tokens,
     output_tokens, cached_tokens, cost, duration_ms, message, answer, details"""
+_BATCH = 32
 _DETAILS = ("question", "hint", "error", "attachments", "answered", "tied", "fresh_session", "tool_calls")
 
 
@@ -96,6 +97,18 @@ class Runs:
         sql = f"""SELECT {_COLUMNS} FROM runs WHERE conversation_id = $1 AND turn <= $2 AND (turn < $2 OR id < $3)
                   ORDER BY turn DESC, id DESC LIMIT $4"""
         return [self._read(row) for row in await self._db.scan(sql, conversation_id, *before, limit)]
+
+    async def oldest_first(self, conversation_id: str, last_place: int) -> AsyncIterator[tuple[RunRecord, str | None]]:
+        """Each run with the JSON of its steps, read a few at a time."""
+        sql = f"""SELECT {_COLUMNS}, steps FROM runs
+                  WHERE conversation_id = $1 AND turn <= $2 AND turn >= $3 AND (turn > $3 OR id > $4)
+                  ORDER BY turn, id LIMIT {_BATCH}"""
+        after: paging.Key | None = paging.FIRST
+        while after:
+            rows = await self._db.scan(sql, conversation_id, last_place, *after)
+            for row in rows:
+                yield self._read(row).record, row["steps"]
+            after = (rows[-1]["turn"], rows[-1]["id"]) if len(rows) == _BATCH else None
 
     async def turns(self, conversation_id: str, cursor: str | None, limit: int, order: Order) -> TurnPage:
         beyond, direction, edge = (">", "ASC", paging.FIRST) if order == "oldest" else ("<", "DESC", paging.LAST)

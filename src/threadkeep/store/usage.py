@@ -105,6 +105,8 @@ async def runs(db: Driver, filters: dict[str, Any], cursor: str | None, limit: i
                 found[run.id] = run
     if wanted.get("status") not in ("waiting", "running"):
         tests = "".join(f" AND {name} = ${number}" for number, name in enumerate(wanted, 3))
+        if wanted.get("status") == "failed":  # Spelled out, so that a prepared plan can use their index.
+            tests += " AND status = 'failed'"
         sql = f"{_FACTS} WHERE id < $1{tests} ORDER BY id DESC LIMIT $2"
         found |= {row["id"]: _facts(dict(row)) for row in await db.scan(sql, before, limit + 1, *wanted.values())}
     newest = sorted(found.values(), key=lambda run: run.id, reverse=True)

@@ -137,9 +137,13 @@ def erasure_of_conversation(conversation_id: str) -> list[Statement]:
 
 def erasure_of_user(user_id: str) -> list[Statement]:
     """Also takes an owner that is no person, such as a chat."""
-    answered = "SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id WHERE runs.author = $1"
+    # A turn in a conversation of their own is left out: its workflow run went with that conversation.
+    involved = """SELECT id FROM workflow_runs WHERE owner = $1
+                  UNION SELECT id FROM workflow_runs WHERE author = $1 AND author <> owner
+                  UNION SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id
+                      WHERE author = $1 AND author <> owner"""
     conditions = {
-        "workflow_runs": f"owner = $1 OR author = $1 OR id IN ({answered})",
+        "workflow_runs": f"id IN ({involved})",
         "outbox": "author = $1 OR lane = $1",
         "chats": "owner = $1 OR direct_user = $1",
         "chat_people": "user_id = $1",

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 
 from threadkeep.authoring.agent import Agent
 from threadkeep.authoring.tool import Tool
-from threadkeep.core.errors import AgentError, Unavailable
+from threadkeep.core.errors import AgentError, Conflict, Unavailable
 from threadkeep.core.settings.limits import Limits
 from threadkeep.runtime.volumes.cache import Cache
 from threadkeep.runtime.volumes.working_copy import Line, WorkingCopy
@@ -97,16 +97,21 @@ class TurnVolumes:
             if self._finished:
                 raise AgentError("`run.files` was used after its turn had finished.")
             if volume not in self._copies:
-                copy = self._owner.cache.take(volume)
-                try:
-                    copy.restore(self._line)
-                except BaseException:
-                    self._owner.cache.discard(copy)
-                    raise
-                self._copies[volume] = copy
+                self._copies[volume] = self._check_out(volume)
             if use:
                 self._used.add(volume)
             return self._copies[volume].root
+
+    def _check_out(self, volume: Volume, retries: int = 3) -> WorkingCopy:
+        copy = self._owner.cache.take(volume)
+        try:
+            copy.restore(self._line)
+        except BaseException as error:
+            self._owner.cache.discard(copy)
+            if isinstance(error, Conflict) and retries:  # Somebody's erasure took a file after the manifest was read.
+                return self._check_out(volume, retries - 1)
+            raise
+        return copy
 
     async def changes(self, author: str | None = None) -> list[Statement]:
         """For the turn's commit, after the conversation's row is locked. An `author` is noted for later erasure."""
