@@ -23,6 +23,18 @@ GOOD = "from threadkeep import agent\n@agent\ndef one(run):\n    'One.'\n"
         ("threadkeep.yaml", "package: email", 1, "Python already has"),
         ("threadkeep.yaml", "package: desk\nnames: desk.names:Shard", 2, "Did you mean 'Shared'?"),
         ("threadkeep.yaml", "package: desk\nnames: desk.nothing:Shared", 2, "No module named"),
+        ("threadkeep.yaml", "package: desk\nsearch:\n\tmatches: 2", 3, "spaces, not tabs"),
+        ("threadkeep.yaml", "```yaml\npackage: desk\n```", 1, "Leave out the lines"),
+        ("threadkeep.yaml", "package:\xa0desk\nnames: x", 2, "no-break space"),
+        ("threadkeep.yaml", "package: desk\nsearch:\n  matches:2", 2, "a space after the colon"),
+        ("threadkeep.yaml", "package: desk\nmodels:\n  a: {model: x, api_key: ${KEY}}", 3, "needs quotes"),
+        ("threadkeep.yaml", "package: desk\nmodels:\n  a: {model: x, api_key: $KEY}", 3, 'write "${KEY}"'),
+        (".env", "A=1\n\n\nKEY: abc\n", 4, "NAME=value"),
+        (".env", 'KEY="abc\nB=2\n', 1, "quotes closed"),
+        ("desk/agents/a.md", "---\ndescription: Refunds: how to get one\n---\n", 2, "has a colon"),
+        ("desk/agents/a.md", "---\ndescription: Post in #general\n---\n", 2, "#general begins a comment"),
+        ("desk/agents/a.md", "---\nexamples:\n  - café order #12\n---\n", 3, "#12 begins a comment"),
+        ("desk/agents/a.md", "---\nexamples:\n  - error: disk full\n---\n", 3, "Put quotes around it"),
         ("threadkeep.yaml", "", 1, "'package' is required"),
         ("desk/agents/a.py", "x = 1\ndef broken(:\n", 2, "syntax"),
         ("desk/agents/a.py", "\n\nimport no_such_module", 3, "No module named"),
@@ -48,6 +60,52 @@ def test_a_broken_file(sqlite_project, path, text, line, cause):
 def test_a_folder_that_is_no_project(tmp_path):
     with pytest.raises(ProjectError, match="threadkeep init"):
         App.load(tmp_path)
+
+
+def test_the_way_to_a_project_nearby(sqlite_project):
+    root = sqlite_project.root
+    for folder in (root / "desk", root.parent):
+        with pytest.raises(ProjectError, match=f"Go to the project in {root},"):
+            App.load(folder)
+    (root / "threadkeep.yaml").rename(root / "threadkeep.yml")
+    with pytest.raises(ProjectError, match=r"Rename threadkeep\.yml"):
+        App.load(root)
+
+
+@pytest.mark.parametrize("code", ["012345", "+4930123", "12:30", "120"])
+def test_a_code_stays_as_it_is_typed(sqlite_project, code):
+    text = f"package: desk\nmodels:\n  on: {{model: x, api_key: {code}, context_tokens: 08_000}}"
+    model = sqlite_project.file("threadkeep.yaml", text).load().project.settings.models["on"]
+    assert (model.api_key.get_secret_value(), model.context_tokens) == (code, 8000)
+
+
+def test_front_matter_as_people_type_it(sqlite_project):
+    text = '---\nexamples: [where is it?, "order #12"] # two\ngroups: finance, human resources\n---\n'
+    agent = sqlite_project.file("desk/agents/a.md", text).load().project.catalogue.listings["a"].agent
+    assert (agent.examples, agent.groups) == (("where is it?", "order #12"), ("finance", "human resources"))
+
+
+def test_a_misspelt_field_in_instructions(sqlite_project):
+    sqlite_project.file(
+        "desk/names.py",
+        "from pydantic import BaseModel\nfrom threadkeep import Names\n"
+        "class Order(BaseModel):\n    total: int\n    extras: dict\n"
+        "class Shared(Names):\n    order: Order | None = None\n",
+    )
+    text = "---\ndescription: x\n---\n{{conv.order.total}} {{conv.order.extras.any}}"
+    sqlite_project.file("desk/agents/a.md", text).load()
+    with pytest.raises(ProjectError, match=r"a\.md:5: Order has no field 'totl'\. Did you mean 'total'"):
+        sqlite_project.file("desk/agents/a.md", text + "\n{{conv.order.totl}}").load()
+
+
+def test_a_file_that_python_cannot_import(sqlite_project):
+    with pytest.raises(ProjectError, match="without the dot"):
+        sqlite_project.file("desk/agents/orders.v2.py", GOOD).load()
+
+
+async def test_check_finds_an_agent_outside_the_agents_folder(sqlite_project):
+    found = await sqlite_project.file("desk/orders.py", GOOD).load().check()
+    assert "desk/orders.py:3: warning: Agent 'one' is not loaded. Move it into desk/agents/." in map(str, found)
 
 
 def test_a_project_file_as_windows_saves_it(sqlite_project):

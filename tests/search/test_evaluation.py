@@ -43,6 +43,7 @@ def test_dialogues_are_read_from_both_formats(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
+        ("a.csv", "```csv\nquery,agent\nfly,flights\n```\n", "leave out the lines"),
         ("a.jsonl", "\n", "no labelled requests"),
         ("a.jsonl", '{"query": "a", "agent": null}\n{"query"', ":2: each line must be one JSON object"),
         ("a.jsonl", "[" * 100_000, ":1: each line must be"),

@@ -65,7 +65,26 @@ def find_problems(project: Project) -> list[Finding]:
     for file in project.package.sources:
         with suppress(SyntaxError, ValueError):  # No agent imports such a file, or the project would not have loaded.
             trees[file] = ast.parse(file.read_bytes())
-    return [*_uses_of_names(project, trees), *_near_miss_histories(project, trees), *_loose_ends(project)]
+    return [
+        *_uses_of_names(project, trees),
+        *_near_miss_histories(project, trees),
+        *_stray_agents(project, trees),
+        *_loose_ends(project),
+    ]
+
+
+def _stray_agents(project: Project, trees: dict[Path, ast.Module]) -> Iterator[Finding]:
+    folder = project.package.folder / "agents"
+    loaded = {listing.agent.file for listing in project.catalogue.listings.values()}
+    for file, tree in trees.items():
+        if file in loaded or file.is_relative_to(folder):
+            continue
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and any(
+                re.match(r"(threadkeep\.)?agent($|\()", ast.unparse(each)) for each in node.decorator_list
+            ):
+                message = f"Agent {node.name!r} is not loaded. Move it into {project.package.shown(folder)}/."
+                yield Finding("warning", message, project.package.shown(file), node.lineno)
 
 
 def _uses_of_names(project: Project, trees: dict[Path, ast.Module]) -> Iterator[Finding]:

@@ -54,6 +54,8 @@ class Package:
 
     def import_file(self, file: Path) -> ModuleType:
         parts = file.relative_to(self.root).with_suffix("").parts
+        if dotted := next((part for part in parts if "." in part), None):
+            raise ProjectError(f"Python cannot import {dotted!r}. Rename it without the dot.", file=self.shown(file))
         return self.import_module(".".join(parts[:-1] if parts[-1] == "__init__" else parts), file)
 
     def import_module(self, name: str, file: Path | None = None) -> ModuleType:

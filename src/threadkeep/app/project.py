@@ -23,10 +23,26 @@ def read_env(root: Path) -> dict[str, str]:
     """The environment, over the project's `.env`. Nothing is put into the process's own environment."""
     if not (file := root / ".env").is_file():
         return dict(os.environ)
-    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
 
-    values = dotenv_values(stream=StringIO(read_text(file)), interpolate=False)
-    return {name: value for name, value in values.items() if value is not None} | dict(os.environ)
+    values = {}
+    for entry in parse_stream(StringIO(read_text(file))):
+        if entry.error:  # The line may hold a secret, so it is not quoted.
+            text, first = entry.original
+            line = first + text.removesuffix(text.lstrip()).count("\n")
+            raise ProjectError("must have the form NAME=value, with any quotes closed.", file=file, line=line)
+        if entry.key and entry.value is not None:
+            values[entry.key] = entry.value
+    return values | dict(os.environ)
+
+
+def _way_to_a_project(folder: Path) -> str:
+    if (misnamed := folder / PROJECT_FILE.replace(".yaml", ".yml")).is_file():
+        return f"Rename {misnamed.name}."
+    near = [*(each / PROJECT_FILE for each in folder.parents), *sorted(folder.glob(f"*/{PROJECT_FILE}"))]
+    if found := next(filter(os.path.isfile, near), None):
+        return f"Go to the project in {found.parent}, or start one with `threadkeep init`."
+    return "Go to a project, or run `threadkeep init`."
 
 
 def _merged(base: Any, overrides: Any) -> Any:
@@ -54,7 +70,7 @@ class Project:
     ) -> Self:
         root = Path(folder).resolve()
         if not (root / PROJECT_FILE).is_file():
-            raise ProjectError(f"There is no {PROJECT_FILE} in {root}. Go to a project, or run `threadkeep init`.")
+            raise ProjectError(f"There is no {PROJECT_FILE} in {root}. {_way_to_a_project(root)}")
         env = read_env(root) if env is None else env
         source = YamlFile(root / PROJECT_FILE)
         source.data = _merged(source.data, overrides or {})

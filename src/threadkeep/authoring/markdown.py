@@ -2,11 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
-from pydantic import Field
+from pydantic import BaseModel, BeforeValidator, Field
 from pydantic_core import to_jsonable_python
 
 from threadkeep.authoring.agent import Agent
@@ -15,7 +16,7 @@ from threadkeep.authoring.names import Declaration, undeclared
 from threadkeep.authoring.outcomes import Outcome
 from threadkeep.authoring.run import Run
 from threadkeep.authoring.tool import Tool, arguments_model, parameters_schema, read_arguments
-from threadkeep.core.errors import AgentError, ProjectError
+from threadkeep.core.errors import AgentError, ProjectError, suggest
 from threadkeep.core.messages import ToolSpec
 from threadkeep.core.references import Reference, Template, as_text, follow
 from threadkeep.core.settings.base import Section, Texts
@@ -23,6 +24,14 @@ from threadkeep.core.yaml_file import YamlFile, read_text
 
 _FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _USER_FIELDS = ("id", "name", "groups")
+
+_Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda value: re.findall(r"[^,\s](?:[^,]*[^,\s])?", value) or [value] if isinstance(value, str) else value
+    ),
+]
+"""A list of names, which needs no brackets."""
 
 
 class _NamedHistory(Section):
@@ -34,12 +43,12 @@ class _FrontMatter(Section):
     name: str = ""
     description: str = ""
     examples: Texts = ()
-    sets: Texts = ()
+    sets: _Names = ()
     model: str | None = None
     history: str | _NamedHistory | None = None
-    tools: Texts = ()
-    secrets: Texts = ()
-    groups: Texts = ()
+    tools: _Names = ()
+    secrets: _Names = ()
+    groups: _Names = ()
     personal: bool = False
     only_with_model: bool = False
 
@@ -50,7 +59,9 @@ def load_markdown_agent(file: Path, declared: Mapping[str, Declaration]) -> Agen
         message = "must begin with front matter: a line `---`, a `description:`, and `---` again."
         raise ProjectError(message, file=file, line=1)
     # Blank lines in place of the opening keep the line numbers of the file.
-    front = YamlFile(file, "\n" * found[1].count("\n") + found[2]).parse(_FrontMatter)
+    source = YamlFile(file, "\n" * found[1].count("\n") + found[2])
+    source.refuse_cut_texts("description", "examples")
+    front = source.parse(_FrontMatter)
     template = Template(text[found.end() :])
     for reference in template.references:
         if problem := _problem(reference, declared):
@@ -73,11 +84,30 @@ def load_markdown_agent(file: Path, declared: Mapping[str, Declaration]) -> Agen
 
 def _problem(reference: Reference, declared: Mapping[str, Declaration]) -> str | None:
     match reference.path:
-        case "conv", name, *_:
-            return None if name in declared else undeclared("conv", name, declared)
+        case "conv", name, *fields:
+            if name not in declared:
+                return undeclared("conv", name, declared)
+            return _missing_field(declared[name].field.annotation, fields)
         case "user", name if name in _USER_FIELDS:
             return None
     return f"{{{{{reference.text}}}}} is unknown. Instructions may use conv.NAME, user.id, user.name and user.groups."
+
+
+def _missing_field(kind: Any, path: Sequence[str]) -> str | None:
+    """A misspelt field would read as `(not set)` for ever. Only a model that lists all its fields can tell."""
+    if get_origin(kind) in (Union, UnionType):
+        kind, *others = (each for each in get_args(kind) if each is not NoneType)
+        if others:
+            return None
+    if not (path and isinstance(kind, type) and issubclass(kind, BaseModel)):
+        return None
+    if field := kind.model_fields.get(path[0]):
+        return _missing_field(field.annotation, path[1:])
+    schema = kind.model_json_schema(mode="serialization")
+    known = schema.get("properties")
+    if known is None or path[0] in known or schema.get("additionalProperties"):
+        return None
+    return f"{kind.__name__} has no field {path[0]!r}.{suggest(path[0], known)}"
 
 
 def _render(reference: Reference, run: Run[Any]) -> str:

@@ -14,7 +14,26 @@ M = TypeVar("M", bound=BaseModel)
 Place = Sequence[str | int]
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
-_MERGE_KEY = "tag:yaml.org,2002:merge"
+_BARE_VARIABLE = re.compile(r"\$([A-Z][A-Z0-9_]*)")
+_TAG = "tag:yaml.org,2002:"
+_NOT_A_COUNT = re.compile(r"\+.*|-?0[0-9_]+|.*:.*")
+"""YAML would read the code 012345 as octal, drop the plus of a phone number, and take 12:30 for 750."""
+
+# libyaml, unlike the parser in Python, takes a question mark in a list, as in `[where is it?]`.
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+_SLIPS = {
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"^```": "Leave out the lines with ```.",
+    "\xa0": "There is a no-break space in it, as in text copied from a page. Type a plain space in its place.",
+    r"[{\[,].*\s\$\{": 'Between brackets a variable needs quotes, as in "${NAME}".',
+    r"^[^\"'{\[]*: [^\"'{\[]*:(\s|$)": "Put quotes around a text that has a colon in it.",
+}
+_EXPECTED = {
+    "string_type": "must be a text. Put quotes around it",
+    "dict_type": "must hold lines of the form `key: value`, with a space after the colon and no dash before the key",
+}
+_EXPECTED["model_type"] = _EXPECTED["dict_type"]
 
 
 def read_text(file: Path) -> str:
@@ -31,15 +50,21 @@ class YamlFile:
 
     def __init__(self, file: Path, text: str | None = None) -> None:
         self.file = file
+        text = read_text(file) if text is None else text
+        self._lines = text.splitlines()
         try:
-            loader = yaml.SafeLoader(read_text(file) if text is None else text)
+            loader = _Loader(text)
             self._root = loader.get_single_node()
-            self._refuse_repeated_keys(self._root)
+            self._prepare(self._root)
             data = loader.construct_document(self._root) if self._root else {}
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else None
             since = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-            raise ProjectError(f"is not valid YAML: {error.problem}{since}.", file=file, line=line) from None
+            near = self._lines[max(line - 2, 0) : line][::-1] if line else []
+            slip = next((f" {fix}" for each in near for sign, fix in _SLIPS.items() if re.search(sign, each)), "")
+            raise ProjectError(f"is not valid YAML: {error.problem}{since}.{slip}", file=file, line=line) from None
+        except yaml.reader.ReaderError:
+            raise ProjectError("has a control character in it, such as a terminal's colour code.", file=file) from None
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             raise ProjectError(f"is not valid YAML: {error}", file=file) from None
         if not isinstance(data, dict):
@@ -67,7 +92,8 @@ class YamlFile:
             elif problem["type"] == "missing":
                 text = f"the key {path!r} is required."
             else:
-                text = f"{path}: " * bool(path) + problem["msg"].removeprefix("Value error, ").rstrip(".") + "."
+                reason = _EXPECTED.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+                text = f"{path}: " * bool(path) + reason.rstrip(".") + "."
             raise self.error(text, where) from None
 
     def error(self, message: str, place: Place) -> ProjectError:
@@ -84,29 +110,49 @@ class YamlFile:
                 line = node.start_mark.line + 1
         return ProjectError(message, file=self.file, line=line)
 
-    def _refuse_repeated_keys(self, node: yaml.Node | None) -> None:
-        if isinstance(node, yaml.SequenceNode):
+    def refuse_cut_texts(self, *keys: str) -> None:
+        """For keys that hold prose, where `order #12` may not be meant as `order` and a comment."""
+        for key, value in self._root.value if self._root else ():
+            for node in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                if key.value in keys and isinstance(node, yaml.ScalarNode) and node.value and not node.style:
+                    line, column = node.end_mark.line, node.end_mark.column
+                    if rest := re.match(r"\s+(#\w+)", self._lines[line][column:]):
+                        message = f"{rest[1]} begins a comment. Put quotes around the text, or a space after the #."
+                        raise ProjectError(message, file=self.file, line=line + 1)
+
+    def _prepare(self, node: yaml.Node | None) -> None:
+        """Refuses repeated keys, and keeps as text what YAML would turn into something else by surprise."""
+        if isinstance(node, yaml.ScalarNode):
+            if node.tag == f"{_TAG}int" and _NOT_A_COUNT.fullmatch(node.value):
+                node.tag = f"{_TAG}str"
+        elif isinstance(node, yaml.SequenceNode):
             for item in node.value:
-                self._refuse_repeated_keys(item)
+                self._prepare(item)
         elif isinstance(node, yaml.MappingNode):
             seen = set()
             for key, value in node.value:
-                if str(key.value) in seen and key.tag != _MERGE_KEY:
+                if key.tag == f"{_TAG}bool":  # Such as a node named `on`.
+                    key.tag = f"{_TAG}str"
+                if str(key.value) in seen and key.tag != f"{_TAG}merge":
                     line = key.start_mark.line + 1
                     raise ProjectError(f"the key {key.value!r} is given twice.", file=self.file, line=line)
                 seen.add(str(key.value))
-                self._refuse_repeated_keys(value)
+                self._prepare(value)
 
     def _fill(self, value: Any, env: Mapping[str, str], place: Place) -> Any:
         def variable(found: re.Match[str]) -> str:
             if (text := env.get(found[1]) or found[2]) is None:
-                raise self.error(f"the environment variable {found[1]} is not set. Set it, or add it to .env.", place)
+                state = "is empty. Give it a value" if found[1] in env else "is not set. Set it, or add it to .env"
+                raise self.error(f"the environment variable {found[1]} {state}.", place)
             return text
 
         if isinstance(value, dict):
             return {key: self._fill(item, env, (*place, key)) for key, item in value.items()}
         if isinstance(value, list):
             return [self._fill(item, env, (*place, index)) for index, item in enumerate(value)]
+        if isinstance(value, str) and (bare := _BARE_VARIABLE.fullmatch(value)):
+            # Taken as it stands, it would make a secret that anyone can guess.
+            raise self.error(f'a variable needs braces: write "${{{bare[1]}}}".', place)
         return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
 
 

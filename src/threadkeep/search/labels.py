@@ -77,6 +77,8 @@ def _table(text: str) -> list[list[Labelled]]:
             continue
         if any(cells[len(header) :]):
             raise _Problem("the row has more cells than the header. Put quotes around a text with commas.", line)
+        if cells[0].startswith("```"):
+            raise _Problem("leave out the lines with ```.", line)
         record = {key: cell for key, cell in zip(header, cells, strict=False) if key}
         dialogues.setdefault(record.get(group) or line, []).append(_turn(record, line))
     return list(dialogues.values())
