@@ -177,6 +177,7 @@ def terminal():
             assert time.monotonic() < deadline, seen
             if select.select([ours], [], [], 0.1)[0]:
                 seen += os.read(ours, 4096)
+        return seen.decode()
 
     try:
         yield process, type_until
@@ -196,6 +197,23 @@ def test_ctrl_c_cancels_the_turn_and_not_the_chat(chat):
         type_until("count up\n", "n is 1")
         type_until("/quit\n", "")
         assert process.wait(60) == 0
+
+
+def test_a_terminal_draws_markdown_and_loses_nothing(chat, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    text = "**bold** <name> &#x202e; [site](https://example.com/a)"
+    assert chat(f"/agent echo {text}").endswith(f"[echo]\n{text}\n")
+    with terminal() as (_, type_until):
+        drawn = type_until("", "Ctrl-D leaves").partition("[echo]")[2]
+        streamed = type_until("/agent echo `streamed` *text*\n", "\x1b[3mtext")
+    assert "\x1b[1mbold\x1b[0m <name> &#x202e; " in drawn
+    assert "https://example.com/a" in drawn
+    assert "streamed" in streamed.partition("[echo]")[2]
+
+
+def test_the_way_out_is_named_to_someone_who_is_stuck(chat):
+    assert "/cancel closes the question." in chat("order a pizza", "hmm")
+    assert "The chat's own command is /exit." in chat("exit")
 
 
 def test_both_agents_are_offered_on_a_tie(cli, desk):

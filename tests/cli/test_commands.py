@@ -101,6 +101,15 @@ def test_warnings_fail_only_a_strict_check(cli, desk):
     cli("check", "--strict", status=1)
 
 
+def test_groups_may_have_commas_between(cli, desk):
+    cli("users", "add", "ann", "--group", "hr, it", "--group", "ops")
+    assert json.loads(cli("users", "list", "--json").stdout)["users"][0]["groups"] == ["hr", "it", "ops"]
+
+
+def test_help_is_no_command_but_is_pointed_to(cli):
+    assert "Did you mean '--help'?" in cli("help", status=2).output
+
+
 def test_users_from_adding_to_removing(cli, desk):
     def listed(*arguments):
         [rows] = json.loads(cli("users", *arguments, "--json").stdout).values()

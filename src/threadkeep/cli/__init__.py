@@ -50,7 +50,8 @@ class _Commands(click.Group):
                 return None
             from threadkeep.core.errors import suggest
 
-            ctx.fail(f"No such command {cmd_name!r}.{suggest(cmd_name, COMMANDS)}")
+            hint = f" Did you mean '--{cmd_name}'?" if cmd_name in ("help", "version") else suggest(cmd_name, COMMANDS)
+            ctx.fail(f"No such command {cmd_name!r}.{hint}")
         module, _, name = COMMANDS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"threadkeep.cli.{module}"), name)
         return command

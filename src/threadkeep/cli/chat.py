@@ -1,30 +1,18 @@
-"""`threadkeep chat`."""
+"""`threadkeep chat`, and the commands that are typed in it."""
 
-import io
 import shlex
-import signal
-import sys
-from collections.abc import Awaitable, Callable
-from concurrent.futures import wait
-from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
 
 import click
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+from anyio.from_thread import start_blocking_portal
 
 from threadkeep.cli.common import doors_options, echo_table, open_doors, plain
-from threadkeep.cli.questions import fill_in, is_form, note, show_options
-from threadkeep.cli.streaming import Printer, show_agent
-from threadkeep.core.answers import Unclear, read_answer
-from threadkeep.core.doors import Doors
-from threadkeep.core.errors import InvalidInput, ThreadkeepError, suggest
-from threadkeep.core.records import Attachment, Question, RunRecord
-
-P = ParamSpec("P")
-T = TypeVar("T")
+from threadkeep.cli.questions import is_form, note
+from threadkeep.cli.streaming import show_agent
+from threadkeep.cli.terminal import Terminal, first_line
+from threadkeep.core.errors import InvalidInput, suggest
+from threadkeep.core.records import Attachment
 
 HELP = """\
 /new                start a new conversation
@@ -66,7 +54,7 @@ def talk(
 ) -> None:
     # The event loop has a thread of its own, so it goes on while this one waits for a line or takes a Ctrl-C.
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(open_doors(url, token, user)) as doors:
-        terminal = Terminal(portal, doors)
+        terminal = Chat(portal, doors)
         if model:
             terminal.do_model(model)
         if not new:
@@ -76,173 +64,14 @@ def talk(
         raise click.exceptions.Exit(1)
 
 
-class Terminal:
-    """One chat. A method `do_x` is the command `/x`."""
+class Chat(Terminal):
+    """A method `do_x` is the command `/x`."""
 
-    def __init__(self, portal: BlockingPortal, doors: Doors) -> None:
-        self.portal, self.doors = portal, doors
-        self.interactive = sys.stdin.isatty()
-        self.failed = False
-        self.conversation_id: str | None = None
-        self.question: Question | None = None
-        """The question on the screen."""
-        self.by_id = False
-        """It is not the latest turn's, so plain text would not answer it."""
-        self.listed: list[Question] = []
-        self.model: str | None = None
-        self.attachments: list[Attachment] = []
-        self.last: tuple[str, list[Attachment]] | None = None
-        if self.interactive:
-            with suppress(ImportError):
-                import_module("readline")  # Gives `input` line editing and a history.
-        elif isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-
-    def call(self, door: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-        return self.portal.call(partial(door, *args, **kwargs))
-
-    def resume(self, conversation_id: str | None) -> None:
-        if conversation_id is None:
-            if not (latest := self.call(self.doors.list_conversations, limit=1).conversations):
-                return
-            conversation_id = latest[0].id
-        conversation = self.call(self.doors.get_conversation, conversation_id)
-        self.conversation_id = conversation.id
-        note(f'Carrying on with "{conversation.title}". /new starts afresh.')
-        for turn in self.call(self.doors.list_turns, conversation.id, limit=1, order="newest").turns:
-            question = next((each for each in conversation.questions if each.id == turn.question_id), None)
-            if question or self.interactive:
-                note(f"> {turn.message}")
-                show_agent(turn.agent)
-                click.echo(plain(turn.answer))
-                self.put(question)
-        if len(conversation.questions) > bool(self.question):
-            note("Earlier questions are still open. /questions lists them.")
-
-    def loop(self) -> None:
-        if self.interactive:
-            note("Type a request. /help lists the commands, and Ctrl-D leaves.")
-        while True:
-            try:
-                if self.question and is_form(self.question):
-                    self.fill_form(self.question)
-                elif line := self.read("\n> "):
-                    self.take(line)
-            except EOFError:
-                return
-            except KeyboardInterrupt:
-                click.echo()
-                if not self.interactive:
-                    raise click.Abort from None
-                note("Ctrl-D or /quit leaves.")
-                if self.question and is_form(self.question):
-                    self.do_later("")
-            except ThreadkeepError as error:
-                self.failed = True
-                note(error.message, "red")
-                if not isinstance(error, InvalidInput):
-                    self.question = None
-
-    def read(self, prompt: str) -> str:
-        if self.interactive:
-            try:
-                return input(prompt).strip()
-            except EOFError:
-                click.echo()  # The shell's prompt gets a line of its own.
-                raise
-        line = input().strip()
-        click.echo(plain(prompt + line))  # The output then reads as a transcript.
-        return line
-
-    def take(self, line: str) -> None:
-        if _is_command(line):
-            name, _, rest = line[1:].partition(" ")
-            if (command := getattr(self, f"do_{name.lower()}", None)) is None:
-                hint = suggest(f"/{name}", (f"/{each[3:]}" for each in dir(self) if each.startswith("do_")))
-                raise InvalidInput(f"There is no command /{name[:50]}.{hint or ' /help lists them.'}")
-            command(rest.strip())
-        elif self.question and self.by_id:
-            self.turn(partial(self.doors.answer, self.question.id, line.removeprefix("/")))
-        else:
-            self.send(line.removeprefix("/"))
-
-    def send(self, message: str, agent: str | None = None) -> None:
-        self.last = message, self.attachments
-        if agent is None and self.interactive and not self.question:
-            agent = self.break_tie(message)
-        door = partial(self.doors.exec_agent, agent) if agent else self.doors.send
-        run = self.turn(partial(door, message, conversation_id=self.conversation_id))
-        if run.tied and (other := next((each.agent for each in run.matches if each.agent != run.agent), None)):
-            note(f"{other} matches about as well. /agent {other} sends your message there.")
-
-    def break_tie(self, message: str) -> str | None:
-        found = self.call(self.doors.search, message, conversation_id=self.conversation_id)
-        if not found.tied or len(found.matches) < 2:
-            return None
-        agents = {f"{each.agent}: {_first_line(each.description)}": each.agent for each in found.matches[:2]}
-        schema = {"enum": list(agents)}
-        note("Two agents match about as well. Which one? Ctrl-C picks neither.")
-        show_options(schema)
-        while True:
-            with suppress(Unclear):
-                return agents[read_answer(schema, self.read("agent> "))]
-
-    def fill_form(self, question: Question) -> None:
-        commands = []
-
-        def read(prompt: str) -> str | None:
-            if _is_command(line := self.read(prompt)):
-                commands.append(line)
-                return None
-            return line[1:] if line.startswith("//") else line
-
-        note("(a form: /later leaves it open, /cancel closes it)")
-        if (values := fill_in(question.schema, read)) is None:
-            self.take(commands[0])
-        else:
-            self.turn(partial(self.doors.answer, question.id, values))
-
-    def turn(self, door: Callable[..., Awaitable[RunRecord]]) -> RunRecord:
-        printer, presses = Printer(), []
-        before = signal.signal(signal.SIGINT, lambda *_: presses.append(1))
-        try:
-            options: dict[str, Any] = {"model": self.model, "attachments": self.attachments, "on_event": printer}
-            future = self.portal.start_task_soon(partial(door, **options))
-            cancelling = None
-            while not wait([future], timeout=0.05).done:
-                if presses and printer.run_id and not cancelling:
-                    cancelling = self.portal.start_task_soon(self.doors.cancel_run, printer.run_id)
-                if len(presses) > 2:
-                    future.cancel()
-                    raise ThreadkeepError("Stopped waiting. The turn may still be running.")
-        finally:
-            signal.signal(signal.SIGINT, before)
-        if future.exception():
-            printer.end_line()
-        printer.finish(run := future.result())
-        if not (self.by_id and run.answered):  # An older question may belong to another conversation.
-            self.conversation_id = run.conversation_id
-        elif run.conversation_id not in (None, self.conversation_id):
-            self.conversation_id = run.conversation_id
-            note("You are now in the conversation of that question.")
-        if run.status in ("ended", "asked"):
-            self.model, self.attachments = None, []
-            self.put(run.question)
-        else:
-            self.failed = True
-            if self.question and is_form(self.question):
-                self.do_later("")
-        if presses and not self.interactive:
-            raise click.Abort
-        return run
-
-    def put(self, question: Question | None, *, by_id: bool = False) -> None:
-        self.question, self.by_id = question, by_id
-        if question and not by_id and question.to != f"user:{question.asked_by}":
-            note(f"(for {question.to.replace(':', ' ', 1)} to answer)")
-            self.question = None
-        elif question:
-            show_options(question.schema)
+    def command(self, name: str, rest: str) -> None:
+        if (command := getattr(self, f"do_{name.lower()}", None)) is None:
+            hint = suggest(f"/{name}", (f"/{each[3:]}" for each in dir(self) if each.startswith("do_")))
+            raise InvalidInput(f"There is no command /{name[:50]}.{hint or ' /help lists them.'}")
+        command(rest)
 
     def do_help(self, rest: str) -> None:
         click.echo(HELP)
@@ -262,7 +91,7 @@ class Terminal:
 
     def do_agents(self, rest: str) -> None:
         agents = self.call(self.doors.list_agents)
-        echo_table(("AGENT", "DOES"), [(each.name, _first_line(each.description)) for each in agents])
+        echo_table(("AGENT", "DOES"), [(each.name, first_line(each.description)) for each in agents])
 
     def do_agent(self, rest: str) -> None:
         name, _, message = rest.partition(" ")
@@ -302,7 +131,7 @@ class Terminal:
     def do_questions(self, rest: str) -> None:
         self.listed = self.call(self.doors.list_questions).questions
         for number, each in enumerate(self.listed, 1):
-            click.echo(plain(f"  {number}. [{each.agent}, for {each.asked_by}] {_first_line(each.text)}"))
+            click.echo(plain(f"  {number}. [{each.agent}, for {each.asked_by}] {first_line(each.text)}"))
         note("/answer N answers one." if self.listed else "No question is waiting for you.")
 
     def do_answer(self, rest: str) -> None:
@@ -318,8 +147,7 @@ class Terminal:
             note("(your next line is the answer; /later leaves it open)")
 
     def do_later(self, rest: str) -> None:
-        note("The question stays open. /questions lists it." if self.question else "No question is on the screen.")
-        self.question = None
+        self.leave_open()
 
     def do_cancel(self, rest: str) -> None:
         question = self.question
@@ -327,13 +155,5 @@ class Terminal:
             question = next(reversed(self.call(self.doors.get_conversation, self.conversation_id).questions), None)
         if question:
             self.call(self.doors.cancel_question, question.id)
-        note(f"Cancelled: {_first_line(question.text)}" if question else "There is no open question.")
+        note(f"Cancelled: {first_line(question.text)}" if question else "There is no open question.")
         self.question = None
-
-
-def _is_command(line: str) -> bool:
-    return line.startswith("/") and not line.startswith("//")
-
-
-def _first_line(text: str) -> str:
-    return text.strip().partition("\n")[0][:100]

@@ -1,10 +1,17 @@
 """Showing a turn in the terminal as it happens."""
 
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
 from threadkeep.cli.common import plain
+from threadkeep.cli.markdown import preview, show_answer
 from threadkeep.cli.questions import note
 from threadkeep.core.records import Event, RunRecord
+
+if TYPE_CHECKING:
+    from rich.live import Live
 
 
 def show_agent(name: str) -> None:
@@ -18,6 +25,7 @@ class Printer:
         self.run_id: str | None = None
         self._agent: str | None = None
         self._streamed: list[str] = []
+        self._preview: Live | None = None
 
     def __call__(self, event: Event) -> None:
         data = event.data
@@ -27,7 +35,10 @@ class Printer:
             self._name(data["agent"])
         elif event.type == "text" and data["text"]:
             self._streamed.append(data["text"])
-            click.echo(plain(data["text"]), nl=False)
+            if not sys.stdout.isatty():
+                click.echo(plain(data["text"]), nl=False)
+            elif self._preview is None:
+                self._preview = preview(self._streamed)
         elif event.type == "tool" and data["status"] != "finished":
             self.end_line()
             note(f"(using {data['name']})" if data["status"] == "started" else f"({data['name']} failed)")
@@ -40,7 +51,11 @@ class Printer:
     def end_line(self) -> str:
         """Returns the text that was streamed since the last time."""
         text, self._streamed = "".join(self._streamed), []
-        if text and not text.endswith("\n"):
+        if self._preview:
+            self._preview.stop()
+            self._preview = None
+            show_answer(text)
+        elif text and not text.endswith("\n"):
             click.echo()
         return text
 
@@ -62,4 +77,7 @@ class Printer:
         elif text is None:
             note("Your answer was taken.")
         elif streamed != text.strip() and not streamed.endswith(f"\n{text.strip()}"):  # Streamed text is provisional.
-            click.echo(plain(text))
+            if run.question:
+                click.echo(plain(text))  # What a person agrees to is shown to the letter.
+            else:
+                show_answer(text)

@@ -22,6 +22,10 @@ def _seconds(context: click.Context, option: click.Parameter, text: str | None) 
     return seconds
 
 
+def _items(text: str | None) -> list[str] | None:
+    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+
 _expires = click.option("--expires", callback=_seconds, metavar="TIME", help="How long the token lasts, such as 30d.")
 
 
@@ -32,7 +36,7 @@ def users() -> None:
 
 @users.command()
 @click.argument("name")
-@click.option("--group", "groups", multiple=True, help="A group that they belong to. May be repeated.")
+@click.option("--group", "groups", multiple=True, help="A group that they belong to. Repeat it, or use commas.")
 @click.option("--role", "roles", multiple=True, type=click.Choice(get_args(Role)), help="A role. May be repeated.")
 @_expires
 @run_async
@@ -42,7 +46,7 @@ async def add(name: str, groups: tuple[str, ...], roles: tuple[str, ...], expire
     For a user who exists, the groups or roles that are given replace theirs, and their other tokens stay valid.
     """
     async with open_app() as app:
-        await app.users.add(name, groups=groups or None, roles=roles or None)
+        await app.users.add(name, groups=_items(",".join(groups)) or None, roles=roles or None)
         click.echo(await app.users.issue_token(name, seconds=expires))
 
 
@@ -54,12 +58,8 @@ async def add(name: str, groups: tuple[str, ...], roles: tuple[str, ...], expire
 @run_async
 async def change(name: str, full_name: str | None, groups: str | None, roles: str | None) -> None:
     """Change a user's name, groups or roles."""
-
-    def items(text: str | None) -> list[str] | None:
-        return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
-
     async with open_app() as app:
-        await app.users.add((await app.users.get(name)).id, name=full_name, groups=items(groups), roles=items(roles))
+        await app.users.add((await app.users.get(name)).id, name=full_name, groups=_items(groups), roles=_items(roles))
 
 
 @users.command("list")
