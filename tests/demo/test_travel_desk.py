@@ -108,6 +108,18 @@ def test_what_a_message_says_wins_over_the_conversation(chat, message, expected)
     assert expected in chat.exec_agent("flights", message).question.text
 
 
+@pytest.mark.parametrize("message", ["hi", "help", "what can you do?"])
+def test_a_first_greeting_is_told_what_to_try(chat, message):
+    assert FLIGHT in chat.send(message).answer
+    assert chat.send(FLIGHT).agent == "flights"
+
+
+@pytest.mark.parametrize("answer", ["the cheapest", "cheapest one", "the cheapest please"])
+def test_the_cheapest_can_be_asked_for(chat, answer):
+    chat.send(FLIGHT)
+    assert "€118?" in chat.send(answer).question.text
+
+
 def test_the_concierge_joins_with_a_model(chat):
     assert "concierge" not in [each.name for each in chat.call(chat.app.list_agents)]
     model = ScriptedModel(call("list_hotels", city="lisbon"), "Try Alfama.")

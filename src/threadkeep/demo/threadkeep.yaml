@@ -1,5 +1,7 @@
 package: travel
 names: travel.names:Shared
+search:
+  fallback: welcome
 
 # The travel desk needs no model. Add one, and the concierge in travel/agents/concierge.md joins it.
 # models:

@@ -43,6 +43,11 @@ def hotels_in(city: str) -> list[Hotel]:
     return [hotel for hotel in HOTELS if hotel.city == city]
 
 
+def price_note(offer: Flight | Hotel, offers: list[Flight] | list[Hotel]) -> str:
+    """A choice can be picked by a capitalised word of its label, so this lets people answer "the cheapest"."""
+    return " (Cheapest)" if offer.euros == min(each.euros for each in offers) else ""
+
+
 def place_order(idempotency_key: str) -> str:
     """Returns the order's reference. The same key is the same order, so a turn that is tried again orders once."""
     return hashlib.sha256(idempotency_key.encode()).hexdigest()[:6].upper()

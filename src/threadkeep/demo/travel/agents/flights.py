@@ -39,9 +39,10 @@ def next_step(run: Run[Shared], wanted: Wishes) -> Outcome:
     if day is None or day < date.today():
         sorry = f"{spoken(day)} has passed. " if day else ""
         return run.ask(f"{sorry}Which day do you fly to {trip.city}?", then=take_day(trip.city))
+    found = agency.flights_to(trip.city, day)
     offers = {
-        f"{flight.number}, {flight.leaves} to {flight.lands}, €{flight.euros}": flight
-        for flight in agency.flights_to(trip.city, day)
+        f"{each.number}, {each.leaves} to {each.lands}, €{each.euros}{agency.price_note(each, found)}": each
+        for each in found
     }
     question = f"Which flight from {agency.HOME} to {trip.city} on {spoken(day)}?"
     return run.ask(question, choices=offers, then=take_flight(day))

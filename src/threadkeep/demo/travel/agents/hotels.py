@@ -45,7 +45,10 @@ def next_step(run: Run[Shared], wanted: Wishes) -> Outcome:
         sorry = f"We book up to {MOST_NIGHTS} nights. " if trip.nights else ""
         question = f"{sorry}How many nights in {trip.city}, from {spoken(day)}?"
         return run.ask(question, then=take_nights(trip.city, day))
-    offers = {f"{each.name}, {each.area}, €{each.euros * trip.nights}": each for each in agency.hotels_in(trip.city)}
+    found = agency.hotels_in(trip.city)
+    offers = {
+        f"{each.name}, {each.area}, €{each.euros * trip.nights}{agency.price_note(each, found)}": each for each in found
+    }
     instead = f", in place of {trip.hotel.description}" if trip.hotel else ""
     question = f"Which hotel shall I book for {stay(day, trip.nights)}{instead}?"
     return run.ask(question, choices=offers, then=book(day, trip.nights))
