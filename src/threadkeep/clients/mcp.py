@@ -50,7 +50,7 @@ class Search(_Arguments):
     hints: ClassVar = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
     query: str = Field(description="One part of the request, in the user's words.")
     conversation_id: str | None = Field(default=None, description=_CONVERSATION)
-    limit: int | None = Field(default=None, description="The most matches to return.")
+    limit: int | None = Field(default=None, description="The most matches to return, up to 10.")
 
     async def call(self, doors: Doors) -> Result:
         # Some models fill in every optional argument, with an empty string if they have nothing to say.

@@ -25,7 +25,8 @@ Secret = Annotated[SecretStr, AfterValidator(_trimmed)]
 
 def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
-        raise ProjectError(f"A {extra} trigger needs a library that is missing. Run: pip install 'threadkeep[{extra}]'")
+        fix = f"In Threadkeep's checkout, run: pip install '.[{extra}]'"
+        raise ProjectError(f"A {extra} trigger needs a library that is missing. {fix}")
 
 
 def read_object(text: str | bytes) -> dict[str, Any]:
