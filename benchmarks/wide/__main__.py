@@ -6,12 +6,16 @@ question, a file, a workflow run and a chat; a fifth of them are the caller's. T
 
 Elapsed time includes the fake model and chat services, and up to 10 ms of polling for a chat's reply. Processor time is
 the server's alone, so it holds up on a busy machine but leaves out PostgreSQL's.
+
+On SQLite an erasure also rewrites a file of up to 64 MB, as the usual store is. A larger one is rewritten later, so
+erasure is quicker there.
 """
 
 import argparse
 import asyncio
 import time
 from contextlib import ExitStack
+from functools import partial
 from statistics import median
 
 from benchmarks.peers import rig
@@ -29,6 +33,12 @@ async def timed(server, call):
     used, began = processor_seconds(pid), time.perf_counter()
     await call()
     return time.perf_counter() - began, processor_seconds(pid) - used
+
+
+async def settled(server):
+    """A server that has just started is still preparing its search and tidying its store."""
+    while (await timed(server, partial(asyncio.sleep, 0.5)))[1] > 0.01:
+        pass
 
 
 async def measure(cases, rounds, rest):
@@ -50,6 +60,7 @@ async def main(options, root, databases, models):
         desk(root / "usual", databases[0], models, options.stored) as usual,
         desk(root / "full", databases[1], models, options.stored * 10) as full,
     ):
+        await asyncio.gather(settled(usual.server), settled(full.server))
         for name, size, unit, job in JOBS:
             if options.only.lower() in name.lower():
                 sizes = [(usual, size), (usual, size * 10), (full, size)] if size else [(usual, size), (full, size)]

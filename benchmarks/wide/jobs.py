@@ -1,12 +1,13 @@
 """The jobs. Each is a generator that prepares, untimed, and yields the call to be timed, round after round."""
 
-import asyncio
 import itertools
 from functools import partial
 
 from benchmarks.mcp import bare_mcp
 from benchmarks.wide.desk import CHANNELS, STEPS
 from benchmarks.workflows import ways_in
+from threadkeep import Attachment, User
+from threadkeep.core.requests import TurnRequest
 
 _numbers = itertools.count(1)
 
@@ -35,7 +36,8 @@ async def talk(desk, user, turns):
 
 async def person(desk, conversations):
     await desk.app.users.add(user := f"person{next(_numbers)}")
-    await asyncio.gather(*(talk(desk, user, 3) for _ in range(conversations)))
+    for _ in range(conversations):
+        await talk(desk, user, 3)
     return user
 
 
@@ -128,6 +130,17 @@ async def erase_person(desk, conversations):
         yield partial(desk.client.erase_user, await person(desk, conversations))
 
 
+async def erase_member(desk, turns):
+    """Two people take turns in a group's conversation, and each message has a file."""
+    while True:
+        user, room = await person(desk, 0), {"owner": f"@room{next(_numbers)}", "key": "general", "in_group": True}
+        for number, author in zip(range(turns), itertools.cycle((user, "other"))):
+            files = [Attachment(name="note.txt", data=b"%d" % number)]
+            request = TurnRequest(user=User(author), agent="echo", message=prose(300), attachments=files, **room)
+            await ended((await desk.app.submit(request)).result())
+        yield partial(desk.client.erase_user, user)
+
+
 # The name, the usual size, its unit, and the job.
 JOBS = [
     ("Answering a question", 10, "choices", answer),
@@ -155,4 +168,5 @@ JOBS = [
     ("Export of a person", 5, "conversations", export_person),
     ("Erasure of a conversation", 20, "turns", erase_conversation),
     ("Erasure of a person", 5, "conversations", erase_person),
+    ("Erasure of a group's member", 100, "turns with files", erase_member),
 ]
