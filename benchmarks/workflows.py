@@ -10,6 +10,7 @@ import asyncio
 import itertools
 import statistics
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import aiohttp
@@ -51,11 +52,18 @@ def ways_in(http, sides, text):
         return post("/hooks/bench/hook", {"id": number, "text": text}, Authorization="Bearer hush", **headers)
 
     def channel(side):
+        posted = defaultdict(asyncio.Queue)
+
+        def heard(method, arguments):
+            if method == side.send:
+                posted[arguments.get("chat_id") or arguments["channel"]].put_nowait(arguments["text"])
+
+        side.fake.faults.append(heard)
+
         async def say(number):
             user = number + 1 if isinstance(side.ann, int) else f"U{number}"
-            before = len(side.fake.posts_in(side.direct(user)))
             await side.fake.deliver(side.event(user, text))
-            await side.fake.replies(before + 1, side.direct(user))
+            assert (await posted[side.direct(user)].get()).startswith("That makes")
 
         return say
 
@@ -111,8 +119,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database", default="", help="the URL of an empty PostgreSQL database; SQLite without it")
     parser.add_argument("--conversations", type=int, default=10, help="how many go on at once")
-    parser.add_argument("--messages", type=int, default=200, help="for each way, in each round")
+    parser.add_argument("--messages", type=int, default=100, help="for each way, in each round")
     parser.add_argument("--characters", type=int, default=80, help="the length of a message")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(main(parser.parse_args(), Path(folder)))
