@@ -43,6 +43,8 @@ GOOD = "from threadkeep import agent\n@agent\ndef one(run):\n    'One.'\n"
         ("desk/agents/a.py", GOOD.replace("@agent", "@agent(model='big')"), 2, "no model named 'big'"),
         ("desk/agents/a.py", GOOD.replace("@agent", "@agent(exampels=['x'])"), 2, "Did you mean 'examples'?"),
         ("desk/agents/a.py", GOOD.replace("'One.'", "pass"), 2, "needs a docstring"),
+        ("desk/agents/a.py", GOOD.replace("@agent", "@agent('One.')"), 2, "options go by name"),
+        ("threadkeep.yaml", "package: desk\nsearch: {matches: 30}", 2, "less than or equal to 10"),
         ("desk/names.py", "from threadkeep import Names\nclass Shared(Names):\n    n: int", 2, "needs a default"),
         ("desk/agents/a.md", "Just text", 1, "front matter"),
         ("desk/agents/a.md", "---\ndescription: x\nexample: y\n---\n", 3, "Did you mean 'examples'?"),

@@ -132,6 +132,14 @@ async def test_a_bad_body_gets_a_problem_document(sqlite_project, body, status, 
         assert (await http.get("/v1/runs")).json()["runs"] == []
 
 
+async def test_a_wrong_call_is_named(sqlite_project):
+    async with serving(sqlite_project) as served:
+        http = await served.http("ann")
+        assert "no call GET /v1/send." in (await http.get("/v1/send")).json()["detail"]
+        assert "no call POST /v1/v1/send." in (await http.post("/v1/v1/send")).json()["detail"]
+        assert "from 1 to 10." in (await http.post("/v1/search", json={"query": "x", "limit": 11})).json()["detail"]
+
+
 async def test_tokens_are_stored_hashed_and_can_be_revoked_or_expire(sqlite_project):
     async with serving(sqlite_project) as served:
         http, users = await served.http("ann"), served.app.users

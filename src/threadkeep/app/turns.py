@@ -8,12 +8,11 @@ from threadkeep.core.doors import TurnOptions
 from threadkeep.core.errors import Conflict, InvalidInput
 from threadkeep.core.records import Event, RunRecord, SearchResult, User
 from threadkeep.core.requests import TurnRequest
+from threadkeep.core.settings.search import MOST_MATCHES
 from threadkeep.runtime import questions
 from threadkeep.runtime.following import as_seen
 from threadkeep.runtime.intake import check_text
 from threadkeep.runtime.scheduler import Handle
-
-_MOST_MATCHES = 100
 
 
 class StartedRun:
@@ -44,8 +43,8 @@ class TurnDoors(DoorsBase):
         caller = await self._user(User("@anyone") if user is None else user)
         if not (query := check_text(query, "query", parts.settings.limits)).strip():
             raise InvalidInput("The query is empty.")
-        if limit is not None and not 1 <= limit <= _MOST_MATCHES:
-            raise InvalidInput(f"`limit` must be from 1 to {_MOST_MATCHES}.")
+        if limit is not None and not 1 <= limit <= MOST_MATCHES:
+            raise InvalidInput(f"`limit` must be from 1 to {MOST_MATCHES}.")
         among, last = parts.catalogue.among(caller), None
         if conversation_id is not None:
             last = (await parts.store.conversations.get(conversation_id, caller.id)).last_agent

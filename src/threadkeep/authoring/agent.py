@@ -123,4 +123,6 @@ def agent(function: AgentFunction | None = None, /, **options: Unpack[AgentOptio
         inspect.unwrap(function).__globals__.setdefault(REGISTRY, []).append(made)
         return made
 
+    if isinstance(function, str):
+        raise AgentError("An agent's options go by name, as in `@agent(description=...)`.")
     return decorate(function) if function else decorate

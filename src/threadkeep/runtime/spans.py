@@ -37,7 +37,8 @@ class Spans:
             from opentelemetry.sdk.trace import TracerProvider
             from opentelemetry.sdk.trace.export import BatchSpanProcessor
         except ImportError:
-            raise ProjectError("`operations.traces` needs an extra: pip install 'threadkeep[otel]'.") from None
+            fix = "In Threadkeep's checkout, run: pip install '.[otel]'"
+            raise ProjectError(f"`operations.traces` needs a library that is missing. {fix}") from None
         endpoint = settings.endpoint
         if not urlsplit(endpoint).path.strip("/"):
             endpoint = f"{endpoint.rstrip('/')}/v1/traces"

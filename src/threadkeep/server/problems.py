@@ -51,6 +51,9 @@ def describe(error: Exception) -> Problem:
 
 async def respond(request: Request, error: Exception) -> Response:
     problem = describe(error)
+    if isinstance(error, HTTPException) and problem.status in (404, 405) and problem.detail == problem.title:
+        call = storable(f"{request.method} {request.scope['path'][:200]}")
+        problem.detail = f"There is no call {call}. /openapi.json lists them."
     headers = dict(getattr(error, "headers", None) or {})
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"

@@ -4,6 +4,7 @@ Statements use `$1` for arguments, and these words, which each driver spells its
 
 - `NOW`: the database's clock, in milliseconds
 - `FOR_UPDATE`, `SKIP_LOCKED`: row locks, which SQLite has no need of
+- `FIND(text, part)`: where the part begins, counting from 1, or 0
 - `BYTES`; `SERIAL_KEY`, a rising primary key; `CLUSTERED`, after a table of small rows kept in key order
 """
 

@@ -18,6 +18,13 @@ UNWIPED = Statement("INSERT INTO unwiped (erased) VALUES (NOW)")
 _PURGE = "UPDATE volumes SET version = version + 1, purged = version + 2"
 _IDLE = """updated < $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = conversations.id)
     AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = conversations.id AND turn > head AND runs.id >= $3)"""
+# Walks once through the digests in the runs' records. Looking for each attachment in each record would be quadratic.
+_IN_NO_RUN = """WITH RECURSIVE found (digest, rest) AS (
+        SELECT CAST('' AS TEXT), details FROM runs WHERE conversation_id = $1
+        UNION ALL
+        SELECT substr(rest, FIND(rest, '"digest":"') + 10, 64), substr(rest, FIND(rest, '"digest":"') + 10)
+        FROM found WHERE FIND(rest, '"digest":"') > 0)
+    SELECT digest FROM attachments WHERE conversation_id = $1 EXCEPT SELECT digest FROM found"""
 
 
 async def owners_of(db: Driver, user_id: str) -> list[str]:
@@ -120,8 +127,7 @@ def _tidy_after_redaction(conversation_id: str) -> list[Statement]:
         "UPDATE questions SET text = '', answer_schema = '{}' WHERE conversation_id = $1 AND status <> 'open'",
         """UPDATE conversations SET asking = NULL
            WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM questions WHERE questions.id = asking)""",
-        """DELETE FROM attachments WHERE conversation_id = $1
-           AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = $1 AND details LIKE '%' || digest || '%')
+        f"""DELETE FROM attachments WHERE conversation_id = $1 AND digest IN ({_IN_NO_RUN})
            AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = $1 AND request LIKE '%' || digest || '%')""",
         # A harness's session has its own transcript. It starts anew, and is told of the turns that are left.
         f"{_PURGE} WHERE id IN ({private})",

@@ -22,6 +22,7 @@ _WORDS = {
     "NOW": "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)",
     "FOR_UPDATE": "",
     "SKIP_LOCKED": "",
+    "FIND": "instr",
     "BYTES": "BLOB",
     "SERIAL_KEY": "INTEGER PRIMARY KEY AUTOINCREMENT",
     "CLUSTERED": "WITHOUT ROWID",

@@ -16,6 +16,8 @@ _MARKDOWN = MarkdownIt("js-default").disable("reference")
 # Other schemes can ping people (tg://user) or act in the reader's app.
 _LINKABLE = re.compile(r"(?:https?://|mailto:)[^\s<>|\"]{1,500}", re.IGNORECASE)
 _BARE_URL = re.compile(r"(https?://(?:[^\s<>|\"()]|\([^\s<>|\"()]*\))+(?<![.,:;!?']))")
+# One line with no markup and no link, as most short replies are, needs no parser.
+_PLAIN = re.compile(r"[^\W\d_](?:[^\W_]|[ ,.?!'’%€$-]|:(?= ))*(?<! )")
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
 _WIDEST_COLUMN = 40
 _LONGEST = 4096  # No service takes more characters in a message.
@@ -32,7 +34,7 @@ class Span:
 
 
 def from_post(post: Post) -> list[Span]:
-    return [Span(post.text)] if post.kind == "notice" else from_markdown(post.text)
+    return [Span(post.text)] if post.kind == "notice" or _PLAIN.fullmatch(post.text) else from_markdown(post.text)
 
 
 def from_markdown(markdown: str) -> list[Span]:

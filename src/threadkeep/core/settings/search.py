@@ -1,8 +1,11 @@
 """The `search` section."""
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from threadkeep.core.settings.base import Section
+
+MOST_MATCHES = 10
+"""Search weighs no more agents than this against each other."""
 
 
 class SearchSettings(Section):
@@ -10,7 +13,7 @@ class SearchSettings(Section):
     """A name on the Hugging Face hub, or a folder."""
     strictness: float = Field(default=1, ge=0, le=2)
     """Scales how close a real match must be. At 0 the nearest agent always matches."""
-    matches: PositiveInt = 3
+    matches: int = Field(default=3, ge=1, le=MOST_MATCHES)
     fallback: str | None = None
     """The agent that takes a first message that matches nothing."""
     follow_ups: bool = True

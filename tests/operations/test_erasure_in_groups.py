@@ -1,0 +1,40 @@
+"""What erasing one member leaves for the others."""
+
+from tests.operations.desk import furnish, turn
+from threadkeep import Attachment
+from threadkeep.core.data import Erased
+from threadkeep.store import erasure, volumes
+
+ROOM = {"owner": "@room", "key": "general", "in_group": True}
+
+
+async def test_only_the_attachments_that_nobody_else_sent_are_erased(project):
+    def files(*texts):
+        return [Attachment(name='"digest":"', data=text.encode()) for text in texts]
+
+    async with furnish(project).load() as app:
+        await turn(app, "echo", "mine", "ann", attachments=files("ann", "both"), **ROOM)
+        run = await turn(app, "echo", "mine", "bob", attachments=files("bob", "both", "last"), **ROOM)
+        await turn(app, "echo", "none", "bob", **ROOM)
+        await app.erase_user("ann", user="ann")
+        left = await app.parts.store.db.fetch("SELECT digest FROM attachments")
+    assert len(left) == 3
+    assert {row[0] for row in left} == {each.digest for each in run.attachments}
+
+
+async def test_a_turn_survives_an_erasure_while_its_files_are_fetched(project, monkeypatch):
+    first_chunks = volumes.first_chunks
+
+    async def erase_first(db, blobs):
+        await erasure.files_by(db, "ann", Erased())
+        return await first_chunks(db, blobs)
+
+    async with furnish(project).load() as app:
+        await turn(app, "files", "append hers z", "ann", **ROOM)
+        chat = (await turn(app, "files", "append his x", "bob", **ROOM)).conversation_id
+        await app.parts.volumes.forget(chat)
+        monkeypatch.setattr(volumes, "first_chunks", erase_first)
+        run = await turn(app, "files", "append his y", "bob", **ROOM)
+        assert run.status == "ended", run.error
+        assert [file.path for file in (await app.list_files(chat, user="@room")).files] == ["his"]
+        assert await app.get_file(chat, "his", user="@room") == b"xy"
