@@ -144,7 +144,7 @@ async def test_wrong_settings_are_named(desk, provider):
 
 
 async def test_a_session_ends_and_the_next_has_the_new_groups(desk, provider):
-    async with desk(session_minutes=0.05) as browser:
+    async with desk(session_minutes=0.1) as browser:
         session = {"Cookie": (await sign_in(browser, "ann")).headers.get_list("set-cookie")[0].partition(";")[0]}
         assert (await browser.get("/v1/me", headers=session)).status_code == 200
         provider.set_accounts(ann={"groups": ["staff"]})
