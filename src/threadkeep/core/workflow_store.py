@@ -139,6 +139,9 @@ class RunStore(Protocol):
 
     async def newest(self, owner: str, workflow: str, session: str) -> str | None: ...
 
+    async def is_latest(self, question_id: str) -> bool:
+        """Whether its conversation's latest turn put it, so that plain text may answer it."""
+
     async def due(self) -> list[tuple[str, str]]:
         """The id and workflow of each run that can go on and has no server."""
 

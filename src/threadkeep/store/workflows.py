@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from threadkeep.core.settings.limits import Limits
+from threadkeep.core.text import to_json
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, StoredWorkflowRun, Superseded
 from threadkeep.store import outbox, paging
 from threadkeep.store.admission import DAY_MILLIS
@@ -14,6 +15,7 @@ _PEOPLE_DAYS = 365
 _ORPHAN_DAYS = 7
 """For what nobody takes up, as when its workflow has been removed."""
 _OPEN = "SELECT 1 FROM questions WHERE id = question_id AND status = 'open' AND expires > NOW"
+_ASKS = f"EXISTS (SELECT 1 FROM workflow_turns WHERE workflow_run_id = workflow_runs.id AND EXISTS ({_OPEN}))"
 
 
 class WorkflowRuns:
@@ -82,6 +84,10 @@ class WorkflowRuns:
         sql = "SELECT id FROM workflow_runs WHERE owner = $1 AND workflow = $2 AND session = $3"
         return await self._one(f"{sql} ORDER BY id DESC LIMIT 1", owner, workflow, session)
 
+    async def is_latest(self, question_id: str) -> bool:
+        sql = "SELECT asking FROM conversations WHERE id = (SELECT conversation_id FROM questions WHERE id = $1)"
+        return await self._one(sql, question_id) == question_id
+
     async def page(self, owner: str, workflow: str, cursor: str | None, limit: int) -> tuple[list[str], str | None]:
         sql = "SELECT id FROM workflow_runs WHERE owner = $1 AND workflow = $2 AND id < $3 ORDER BY id DESC LIMIT $4"
         rows = await self._db.scan(sql, owner, workflow, paging.start(cursor, limit, paging.LAST)[1], limit + 1)
@@ -118,8 +124,7 @@ async def forget_old(db: Driver, limits: Limits) -> None:
     conditions = {
         "workflow_runs": f"""{older("updated", run_days)} AND (request_key IS NULL OR {older("updated", key_days)})
             AND (lease_until IS NULL OR {older("updated", _ORPHAN_DAYS)})
-            AND NOT EXISTS (SELECT 1 FROM workflow_turns WHERE workflow_run_id = workflow_runs.id AND EXISTS ({_OPEN}))
-            """,
+            AND NOT {_ASKS}""",
         "outbox": older("created", _ORPHAN_DAYS),
         "outbox_events": older("created", key_days),
         "leases": older("lease_until", 1),
@@ -136,19 +141,24 @@ def erasure_of_conversation(conversation_id: str) -> list[Statement]:
 
 
 def erasure_of_user(user_id: str) -> list[Statement]:
-    """Also takes an owner that is no person, such as a chat."""
+    """Also takes an owner such as a chat. Another's run in which they only answered stays while it is unfinished."""
     # A turn in a conversation of their own is left out: its workflow run went with that conversation.
-    involved = """SELECT id FROM workflow_runs WHERE owner = $1
+    answered = """SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id
+                  WHERE author = $1 AND author <> owner"""
+    involved = f"""SELECT id FROM workflow_runs WHERE owner = $1
                   UNION SELECT id FROM workflow_runs WHERE author = $1 AND author <> owner
-                  UNION SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id
-                      WHERE author = $1 AND author <> owner"""
+                  UNION SELECT id FROM workflow_runs WHERE id IN ({answered}) AND lease_until IS NULL AND NOT {_ASKS}"""
     conditions = {
         "workflow_runs": f"id IN ({involved})",
         "outbox": "author = $1 OR lane = $1",
         "chats": "owner = $1 OR direct_user = $1",
         "chat_people": "user_id = $1",
     }
-    return [Statement(f"DELETE FROM {table} WHERE {theirs}", (user_id,)) for table, theirs in conditions.items()]
+    on_their_behalf = "DELETE FROM outbox WHERE replace(data, $1, '') <> data"
+    return [
+        *(Statement(f"DELETE FROM {table} WHERE {theirs}", (user_id,)) for table, theirs in conditions.items()),
+        Statement(on_their_behalf, (f'"asked_by":{to_json(user_id)}',)),
+    ]
 
 
 async def direct_owners(db: Driver, user_id: str) -> list[str]:

@@ -109,12 +109,12 @@ class Backlog:
         """Returns a notice for the sender. It may be called again after a crash, and then does nothing twice."""
         chats, message, plan = self._chats, arrival.message, self._chats.plan
         if message.question_id:
-            return await self._answer(arrival, message.question_id, await self._fetch_all(message.files))
+            return await self._answer(arrival, message.question_id, await self._fetch_all(entry, message.files))
         _, chat = await chats.find(message.place, message.sender.id)
         if command := commands.parse(message.text):
             return await commands.obey(self._host, *command, arrival.owner, arrival.user, chat, arrival.arrived)
         async with chats.working(message.place, message.id):
-            files = await self._fetch_all(message.files)
+            files = await self._fetch_all(entry, message.files)
             if plan.lone_agent:
                 await self.submit(arrival, chat, files)
                 return None
@@ -149,7 +149,7 @@ class Backlog:
                 await self._engine.after_answer(await started.result(), arrival.owner)
         return None
 
-    async def _fetch_all(self, files: Sequence[RemoteFile]) -> list[Attachment]:
+    async def _fetch_all(self, entry: Entry, files: Sequence[RemoteFile]) -> list[Attachment]:
         fetched, left = [], int(limit := self._host.limits.request_bytes)
         too_large = TooLarge(f"The files are larger than {limit:,} bytes (limits.request_bytes), so nothing was done.")
         if sum(file.size or 0 for file in files) > limit:
@@ -162,6 +162,8 @@ class Backlog:
                 fetched.append(Attachment(**fields, media_type=file.media_type.partition(";")[0].strip()))
             except ValueError:
                 fetched.append(Attachment(**fields))
+        if files:
+            await self._host.outbox.save(entry)  # Raises if its sender was erased meanwhile.
         return fetched
 
     async def _fetch(self, file: RemoteFile, most_bytes: int) -> bytes:

@@ -145,10 +145,12 @@ class Engine:
         if (latest := await self._runs.newest(state.owner, state.workflow, state.session)) is None:
             return None
         with suppress(NotFound, Unclear):
-            question = (await self.get(latest, state.owner)).question
+            run = await self.get(latest, state.owner)
+            # If they have left the agent's group, every message would be taken for an answer, and fail.
+            question = None if run.error and run.error.code == "unknown_agent" else run.question
             if question and is_asked(question, state.user) and question.id < (state.arrived or state.id):
                 read_answer(question.schema, text)
-                return question
+                return question if await self._runs.is_latest(question.id) else None
         return None
 
     async def after_answer(self, run: RunRecord, owner: str) -> WorkflowRun:
@@ -191,7 +193,7 @@ class Engine:
             return None
         state, progress = stored.state, Progress(stored.state, stored.turns)
         state.user = await self._host.current_user(state.user)
-        told = {node for node, step in state.steps.items() if step.status == "ended"}
+        told = {node for node, step in state.steps.items() if step.status == "ended" or (step.error and stored.wakes)}
         plan = self._workflows[state.workflow].plans.get(state.trigger)
         if plan is None or {plan.trigger, *plan.stops} != state.steps.keys():
             stuck = [node for node, step in progress.steps.items() if step.status in ("waiting", "running")]

@@ -26,7 +26,9 @@ async def call_function(host: Host, plan: Plan, stop: Stop, progress: Progress) 
         result.output, result.status = values.as_json(output, f"The output of {stop.id!r}", limits), "ended"
     except ThreadkeepError as error:
         result.error = run_error(error)
-    except (Exception, SystemExit):
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
+            raise  # Any other came from something that the function awaited.
         if limit.expired():
             message = f"Node {stop.id!r} took more than {limits.turn_seconds:g} seconds (limits.turn_seconds)."
             result.error = RunError(code="timeout", message=message)

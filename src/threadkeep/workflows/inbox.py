@@ -79,7 +79,7 @@ class Inbox:
         if not (message.text.strip() or message.files):
             if not message.addressed:
                 return
-            message = replace(message, text="/help")
+            message = replace(message, text="/help", question_id=None)
         if place.direct:
             await chats.claim_direct(owner, state, user)
         command = None if message.question_id else commands.parse(message.text)
