@@ -105,7 +105,7 @@ class Load:
                         for writer in writers
                     ),
                     "the variables are not the last turn's": (await chat.state()).conv
-                    == {"n": len(turns), "customer": turns[-1].message},
+                    == {"n": len(turns), "customer": turns[-1].message if turns else None},
                     "it is stuck": (await asyncio.wait_for(chat.exec("count", "last"), 60)).status == "ended",
                 }
                 found += [f"conversation {id}: {problem}" for problem, holds in checks.items() if not holds]

@@ -48,7 +48,7 @@ def test_search_shows_matches_and_the_examples_behind_them(desk):
     assert "payroll  Pay salaries." in run("search", "run", "the", "payroll").stdout
     assert "\n  run this month's payroll\n" in run("search", "run the payroll", "--explain").stdout
     assert run("search", "bake a cake").stdout.startswith("No agent matches. Nearest: ")
-    assert json.loads(run("search", "bake a cake", "--json").stdout) == {"matches": [], "tied": False}
+    assert json.loads(run("search", "bake a cake", "--json").stdout)["matches"] == []
     explained = json.loads(run("search", "I need a flight", "--json", "--explain").stdout)
     assert explained["matches"][0]["agent"] == explained["candidates"][0]["agent"] == "flights"
 

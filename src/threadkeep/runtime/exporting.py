@@ -112,11 +112,15 @@ class Export:
         async for piece in _object(head, **{name: _list(items) for name, items in lists.items()}):
             yield piece
 
-    async def _each(self, table: str, columns: str, key: tuple[str, str], conversation_id: str) -> AsyncIterator[Row]:
+    async def _each(
+        self, tables: Sequence[str], columns: str, key: tuple[str, str], conversation_id: str
+    ) -> AsyncIterator[Row]:
         """A conversation's rows, a few at a time, in the order of a key of a text and a number."""
         order, after = ", ".join(key), ("", -1)
-        sql = f"""SELECT {order}, {columns} FROM {table} WHERE conversation_id = $1 AND ({order}) > ($2, $3)
-                  ORDER BY {order} LIMIT 16"""
+        # Without a limit on each table, PostgreSQL reads and sorts all the rest for each batch.
+        few = f"WHERE conversation_id = $1 AND ({order}) > ($2, $3) ORDER BY {order} LIMIT 16"
+        parts = (f"SELECT * FROM (SELECT {order}, {columns} FROM {table} {few}) AS few" for table in tables)
+        sql = f"{' UNION ALL '.join(parts)} ORDER BY 1, 2 LIMIT 16"
         while rows := await self._db.scan(sql, conversation_id, *after):
             for row in rows:
                 yield row
@@ -129,14 +133,13 @@ class Export:
                 yield _object(run, steps=_one(orjson.Fragment(steps or "[]"))) if self._internal else _one(run)
 
     async def _variables(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
-        both = """(SELECT conversation_id, name, since, value FROM variables
-                   UNION ALL SELECT conversation_id, name, since, value FROM past_variables) AS every"""
+        both = ("variables", "past_variables")
         async for name, turn, value in self._each(both, "value", ("name", "since"), summary.id):
             if turn <= summary.turns and (self._internal or "/" not in name):
                 yield _one({"name": name, "turn": turn, "value": orjson.Fragment(value)})
 
     async def _side_histories(self, conversation_id: str) -> AsyncIterator[Pieces]:
-        rows = self._each("side_exchanges", "agent, exchanges", ("history", "turn"), conversation_id)
+        rows = self._each(["side_exchanges"], "agent, exchanges", ("history", "turn"), conversation_id)
         async for history, turn, agent, exchanges in rows:
             yield _one({"history": history, "turn": turn, "agent": agent, "exchanges": orjson.Fragment(exchanges)})
 

@@ -19,12 +19,12 @@ _PURGE = "UPDATE volumes SET version = version + 1, purged = version + 2"
 _IDLE = """updated < $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = conversations.id)
     AND NOT EXISTS (SELECT 1 FROM runs WHERE conversation_id = conversations.id AND turn > head AND runs.id >= $3)"""
 # Walks once through the digests in the runs' records. Looking for each attachment in each record would be quadratic.
-_IN_NO_RUN = """WITH RECURSIVE found (digest, rest) AS (
+_ATTACHED = """WITH RECURSIVE found (digest, rest) AS (
         SELECT CAST('' AS TEXT), details FROM runs WHERE conversation_id = $1
         UNION ALL
         SELECT substr(rest, FIND(rest, '"digest":"') + 10, 64), substr(rest, FIND(rest, '"digest":"') + 10)
         FROM found WHERE FIND(rest, '"digest":"') > 0)
-    SELECT digest FROM attachments WHERE conversation_id = $1 EXCEPT SELECT digest FROM found"""
+    SELECT DISTINCT digest FROM found"""
 
 
 async def owners_of(db: Driver, user_id: str) -> list[str]:
@@ -91,7 +91,8 @@ async def redact(db: Driver, conversation_id: str, user_id: str) -> int:
         f"DELETE FROM run_events WHERE run_id IN (SELECT id {theirs})",
         f"DELETE FROM side_exchanges WHERE conversation_id = $1 AND (author = $2 OR turn IN ({turns}))",
         "DELETE FROM questions WHERE conversation_id = $1 AND (asked_by = $2 OR recipient = 'user:' || $2)",
-        f"DELETE FROM past_variables WHERE conversation_id = $1 AND since IN ({own_turns})",
+        # `IS TRUE` makes PostgreSQL hash the turns. As a join, it reads all the values once for each turn.
+        f"DELETE FROM past_variables WHERE conversation_id = $1 AND (since IN ({own_turns})) IS TRUE",
         f"DELETE FROM variables WHERE conversation_id = $1 AND since IN ({own_turns})",
     )
     blank = f"""UPDATE runs SET author = '', message = '{BLANK}', steps = NULL, details = NULL,
@@ -127,7 +128,7 @@ def _tidy_after_redaction(conversation_id: str) -> list[Statement]:
         "UPDATE questions SET text = '', answer_schema = '{}' WHERE conversation_id = $1 AND status <> 'open'",
         """UPDATE conversations SET asking = NULL
            WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM questions WHERE questions.id = asking)""",
-        f"""DELETE FROM attachments WHERE conversation_id = $1 AND digest IN ({_IN_NO_RUN})
+        f"""DELETE FROM attachments WHERE conversation_id = $1 AND digest NOT IN ({_ATTACHED})
            AND NOT EXISTS (SELECT 1 FROM queue WHERE conversation_id = $1 AND request LIKE '%' || digest || '%')""",
         # A harness's session has its own transcript. It starts anew, and is told of the turns that are left.
         f"{_PURGE} WHERE id IN ({private})",

@@ -103,12 +103,13 @@ class Runs:
         sql = f"""SELECT {_COLUMNS}, steps FROM runs
                   WHERE conversation_id = $1 AND turn <= $2 AND turn >= $3 AND (turn > $3 OR id > $4)
                   ORDER BY turn, id LIMIT {_BATCH}"""
-        after: paging.Key | None = paging.FIRST
-        while after:
-            rows = await self._db.scan(sql, conversation_id, last_place, *after)
+        after = paging.FIRST
+        while after[0] <= last_place:
+            upto = min(after[0] + _BATCH, last_place)  # Or PostgreSQL may sort all the rest for each batch.
+            rows = await self._db.scan(sql, conversation_id, upto, *after)
             for row in rows:
                 yield self._read(row).record, row["steps"]
-            after = (rows[-1]["turn"], rows[-1]["id"]) if len(rows) == _BATCH else None
+            after = (rows[-1]["turn"], rows[-1]["id"]) if len(rows) == _BATCH else (upto + 1, "")
 
     async def turns(self, conversation_id: str, cursor: str | None, limit: int, order: Order) -> TurnPage:
         beyond, direction, edge = (">", "ASC", paging.FIRST) if order == "oldest" else ("<", "DESC", paging.LAST)
