@@ -67,7 +67,7 @@ async def main(options, root, databases, models):
                 cases = [(place, job(place, each)) for place, each in sizes]
                 erases = name.startswith("Erasure")
                 rest = REST_SECONDS / 2 if erases and not options.postgres else 0
-                cells = await measure(cases, 3 if erases else options.rounds, rest)
+                cells = await measure(cases, (3 if rest else 7) if erases else options.rounds, rest)
                 rows.append([name, f"{size:,} {unit}" if size else unit, *cells])
     ratios = ["10× the job", "10× the store"]
     rig.table(
