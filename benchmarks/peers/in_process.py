@@ -14,8 +14,8 @@ OURS, TUNED, RAW, BARE = (
     "LangGraph, tuned, with our model call",
     "The model call alone",
 )
-DEPTHS = {1: (100, 1), 20: (12, 5), 200: (3, 20), 1000: (1, 40)}
-"""By depth: how many conversations, and how many turns of each are timed."""
+DEPTHS = {1: (10, 30, 1), 20: (8, 4, 5), 200: (4, 1, 20), 1000: (1, 1, 60)}
+"""By depth: rounds, conversations in a round, and timed turns of each."""
 
 
 def _medians(model, contenders, method="turn", depths=DEPTHS):
@@ -26,15 +26,16 @@ def _medians(model, contenders, method="turn", depths=DEPTHS):
             for name, (module, options) in contenders.items()
         }
         for ask in workers.values():
-            ask("timed", "warm-up", 0, 30, method)
-        for depth, (conversations, timed) in depths.items():
+            ask("timed", ["warm-up"], 0, 100, method)
+        for depth, (rounds, conversations, timed) in depths.items():
             first = max(1, depth - timed // 2)
-            for conversation in (f"{depth}-{number}" for number in range(conversations)):
+            for round_number in range(rounds):
+                names = [f"{depth}-{round_number}-{number}" for number in range(conversations)]
                 for ask in workers.values():
-                    ask("timed", conversation, 0, first, method)
-                for start in range(first, first + timed, step := min(timed, 10)):
+                    ask("timed", names, 0, first, method)
+                for start in range(first, first + timed, step := min(timed, 20)):
                     for name, ask in workers.items():
-                        times[name][depth] += ask("timed", conversation, start, step, method)
+                        times[name][depth] += ask("timed", names, start, step, method)
                         model.check_history(start + step, name)
     return {name: {depth: median(each) for depth, each in by_depth.items()} for name, by_depth in times.items()}
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import itertools
 import json
 import sys
 import time
@@ -10,10 +11,10 @@ from pathlib import Path
 from benchmarks.peers.turn import message
 
 
-async def timed(contender, conversation, first, count, method="turn"):
+async def timed(contender, conversations, first, count, method="turn"):
     """Milliseconds for each of these turns: to their end, or for `stream` to their first text."""
     times = []
-    for number in range(first, first + count):
+    for conversation, number in itertools.product(conversations, range(first, first + count)):
         start = time.perf_counter()
         first_text = await getattr(contender, method)(conversation, message(number))
         times.append(((first_text or time.perf_counter()) - start) * 1000)

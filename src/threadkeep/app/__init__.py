@@ -87,6 +87,7 @@ class App(TurnDoors, ReadingDoors, FileDoors, DataDoors, workflows.WorkflowDoors
                 stack.push_async_callback(close)
             self.users = Users(project, store)
             self.scheduler = Scheduler(parts)
+            store.db.is_quiet = lambda: len(self.scheduler.live) <= 1
             self.following = Following(parts, self.scheduler)
             upkeep = Upkeep(parts, self.scheduler)
             await upkeep.start(takes_over=self.mode != "command")

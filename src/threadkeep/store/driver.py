@@ -39,6 +39,9 @@ class DiskFull(Unavailable):
 class Driver(Protocol):
     """Every method raises `Unavailable` when the database is away or full, and `CommitUnknown` is one of those."""
 
+    is_quiet: Callable[[], bool]
+    """Tells whether this process has at most one run in hand."""
+
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         """Reads a few small rows by an index."""
 
@@ -46,12 +49,13 @@ class Driver(Protocol):
         """Reads any amount, off the event loop."""
 
     async def transact(
-        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False
+        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False, frequent: bool = False
     ) -> list[list[Row]]:
         """Runs all or none, and returns each statement's rows.
 
         Without `durable` the transaction survives our process, but not always a crash of the database's machine.
-        `bulk` says that it may touch many rows.
+        `bulk` says that it may touch many rows. `frequent` says that it is worth preparing as a whole; its rows may
+        then hold only text, numbers and truth values, and are indexed by position alone.
         """
 
     async def migrate(self, scripts: dict[int, str]) -> None:

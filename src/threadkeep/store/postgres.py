@@ -10,6 +10,7 @@ from typing import Any, Self
 import asyncpg
 
 from threadkeep.core.errors import ProjectError, Unavailable
+from threadkeep.store import postgres_batch
 from threadkeep.store.driver import MIGRATIONS_TABLE, CommitUnknown, DiskFull, Row, Statement, pending_scripts, spell
 
 log = logging.getLogger("threadkeep.store")
@@ -57,6 +58,8 @@ class PostgresDriver:
     def __init__(self, url: str, pool: Any) -> None:
         self._url = url
         self._pool = pool
+        self._may_define = True
+        self.is_quiet: Callable[[], bool] = lambda: False
         self._listeners: list[Callable[[str], None]] = []
         self._listening: asyncio.Task[None] | None = None
 
@@ -95,11 +98,17 @@ class PostgresDriver:
     scan = fetch
 
     async def transact(
-        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False
+        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False, frequent: bool = False
     ) -> list[list[Row]]:
         committing = False
         try:
             async with self._pool.acquire() as connection:
+                if frequent and self._may_define and postgres_batch.fits(statements):
+                    committing = True
+                    try:
+                        return await postgres_batch.run(connection, statements, durable, _translate)
+                    except asyncpg.InsufficientPrivilegeError:  # Our role may not make temporary functions.
+                        self._may_define = committing = False
                 try:
                     await connection.execute("BEGIN" if durable else "BEGIN; SET LOCAL synchronous_commit = off")
                     results = [await self._execute(connection, statement) for statement in statements]
@@ -111,7 +120,9 @@ class PostgresDriver:
                 await connection.execute("COMMIT")
         except _AWAY as error:
             explained = _explained(error)
-            raise (CommitUnknown(explained.message) if committing else explained) from None
+            raise (
+                CommitUnknown(explained.message) if committing and not isinstance(explained, DiskFull) else explained
+            ) from None
         return results
 
     @staticmethod

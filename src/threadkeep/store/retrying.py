@@ -26,7 +26,7 @@ async def transact_until_known(
     while True:
         try:
             try:
-                return await db.transact(statements, durable=durable)
+                return await db.transact(statements, durable=durable, frequent=True)
             except Exception as error:
                 if uncertain and not isinstance(error, Unavailable) and await took_effect():
                     return None

@@ -1,7 +1,7 @@
 """The SQLite driver: WAL, one writer, and one commit for all the transactions that are ready together.
 
 Small statements run on the event loop, where they cost less than a hop to a thread. Whatever may wait (a flush to
-disk, another process's lock, a large write) runs on the writer's thread.
+disk, another process's lock, a large write) runs on the writer's thread, except a quick flush that holds up no run.
 """
 
 import asyncio
@@ -30,6 +30,7 @@ _WORDS = {
 _LOCK_WAIT_SECONDS = 30
 _LOOP_STATEMENTS = 64
 _LOOP_BYTES = 256 * 1024
+_LOOP_FLUSH_SECONDS = 0.001
 
 
 @lru_cache(maxsize=1024)
@@ -97,6 +98,8 @@ class SqliteDriver:
         self._jobs: list[_Job] = []
         self._writing = False
         self._durable: bool | None = None
+        self._flush_seconds = 2 * _LOOP_FLUSH_SECONDS
+        self.is_quiet: Callable[[], bool] = lambda: False
 
     def _connect(self, *, timeout: float) -> sqlite3.Connection:
         connection = sqlite3.connect(
@@ -122,7 +125,7 @@ class SqliteDriver:
             raise _explained(error) from None
 
     async def transact(
-        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False
+        self, statements: Sequence[Statement], *, durable: bool = True, bulk: bool = False, frequent: bool = False
     ) -> list[list[Row]]:
         large = (
             bulk
@@ -144,10 +147,14 @@ class SqliteDriver:
             if large or not self._try_begin(durable):
                 return self._in_thread(jobs, self._write_all)
             self._apply(jobs)
-            if durable:
+            if durable and not self._may_flush_here(jobs):
                 return self._in_thread(jobs, self._commit)
             self._commit(jobs)
         self._report(jobs)
+
+    def _may_flush_here(self, jobs: list[_Job]) -> bool:
+        """On a fast disk a flush is quicker than waking the thread. But only the thread lets others join the next."""
+        return len(jobs) == 1 and self._flush_seconds < _LOOP_FLUSH_SECONDS and self.is_quiet()
 
     def _in_thread(self, jobs: list[_Job], work: Callable[[list[_Job]], None]) -> None:
         loop = asyncio.get_running_loop()
@@ -208,7 +215,10 @@ class SqliteDriver:
                 execute("RELEASE job")
 
     def _commit(self, jobs: list[_Job]) -> None:
+        start = time.perf_counter()
         self._writer.execute("COMMIT")
+        if self._durable:
+            self._flush_seconds += (time.perf_counter() - start - self._flush_seconds) / 16
 
     @contextmanager
     def _failing(self, jobs: list[_Job]) -> Iterator[None]:
