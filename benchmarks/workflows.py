@@ -63,7 +63,8 @@ def ways_in(http, sides, text):
         async def say(number):
             user = number + 1 if isinstance(side.ann, int) else f"U{number}"
             await side.fake.deliver(side.event(user, text))
-            assert (await posted[side.direct(user)].get()).startswith("That makes")
+            reply = await posted[side.direct(user)].get()
+            assert reply.startswith(("That makes", text[:20])), reply  # A count or an echo, and no failure notice.
 
         return say
 

@@ -105,7 +105,7 @@ class TurnDoors(DoorsBase):
         """Closes a question unanswered. The conversation's owner may, and so may the person asked."""
         caller, store = await self._user(user), self.parts.store
         stored = await store.questions.get(question_id)
-        if stored is None or not (stored.owner == caller.id or questions.is_asked(stored, caller)):
+        if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
             raise questions.no_question()
         questions.resumption_of(stored)
         await store.questions.cancel(stored)

@@ -145,7 +145,7 @@ class WorkflowDoors(DoorsBase):
     async def get_question(self, question_id: str, *, user: Caller) -> Question:
         """An open question, for the conversation's owner or the person asked."""
         caller, stored = await self._user(user), await self.parts.store.questions.get(question_id)
-        if stored is None or not (stored.owner == caller.id or questions.is_asked(stored, caller)):
+        if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
             raise questions.no_question()
         questions.resumption_of(stored)
         return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})

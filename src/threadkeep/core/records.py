@@ -31,6 +31,11 @@ class User:
     listed: bool = field(default=False, compare=False, repr=False)
     """They come from the server's own list of users, where their groups can be looked up again."""
 
+    @property
+    def addresses(self) -> list[str]:
+        """Every way in which a question can be put to this user."""
+        return [f"user:{self.id}", *(f"group:{group}" for group in self.groups)]
+
 
 @dataclass(frozen=True, slots=True)
 class Identity:
@@ -113,6 +118,9 @@ class Question(Record):
     @property
     def schema(self) -> dict[str, Any]:  # type: ignore[override]
         return self.answer_schema
+
+    def is_for(self, user: User) -> bool:
+        return self.to in user.addresses
 
 
 class RunError(Record):

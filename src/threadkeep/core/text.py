@@ -22,6 +22,12 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def check_idempotency_key(key: str) -> str:
+    if not 0 < len(key) <= 1000 or storable(key) != key:
+        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+    return key
+
+
 def to_json(value: Any) -> str:
     return orjson.dumps(value).decode()
 

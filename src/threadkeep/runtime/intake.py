@@ -10,7 +10,7 @@ from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge
 from threadkeep.core.references import as_text
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import check_depth, digest, is_id, new_id, storable, to_json
+from threadkeep.core.text import check_depth, check_idempotency_key, digest, is_id, new_id, storable, to_json
 from threadkeep.runtime import questions
 from threadkeep.runtime.memory import bytes_in
 from threadkeep.runtime.parts import Parts
@@ -68,12 +68,10 @@ def idempotency_key(ticket: Ticket) -> IdempotencyKey | None:
     request = ticket.request
     if (key := request.idempotency_key) is None:
         return None
-    if not 0 < len(key) <= 1000 or storable(key) != key:
-        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
     names = [name and storable(name) for name in (request.agent, request.question_id, request.model)]
     files = [(file.name, file.digest) for file in ticket.attachments]
     body = (request.message, request.answer, request.conversation_id, request.owner, request.key, names, files)
-    return IdempotencyKey(digest(request.user.id, key), digest(*body))
+    return IdempotencyKey(digest(request.user.id, check_idempotency_key(key)), digest(*body))
 
 
 async def check_against_project(parts: Parts, ticket: Ticket) -> None:
@@ -86,7 +84,7 @@ async def check_against_project(parts: Parts, ticket: Ticket) -> None:
     if request.question_id is None:
         return
     stored = await parts.store.questions.get(request.question_id)
-    if stored is None or not questions.is_asked(stored, request.user):
+    if stored is None or not stored.question.is_for(request.user):
         if stored and stored.owner == ticket.owner:
             raise Forbidden(f"This question is for {stored.question.to} to answer.", code="not_asked")
         raise questions.no_question()

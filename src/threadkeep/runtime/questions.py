@@ -12,7 +12,7 @@ from threadkeep.core.records import User
 from threadkeep.core.text import storable
 from threadkeep.runtime.catalogue import Catalogue, Listing
 from threadkeep.runtime.parts import Parts
-from threadkeep.store.questions import Resumption, StoredQuestion, closed, recipients
+from threadkeep.store.questions import Resumption, StoredQuestion, closed
 
 PAUSED_REPLY = "reply:"
 """Begins the name of the built-in continuation of a model's reply, which no function's name can."""
@@ -46,10 +46,6 @@ class Answer:
 
 def no_question() -> NotFound:
     return NotFound("There is no question with this id.", code="unknown_question")
-
-
-def is_asked(stored: StoredQuestion, user: User) -> bool:
-    return stored.question.to in recipients(user)
 
 
 def resumption_of(stored: StoredQuestion) -> Resumption:

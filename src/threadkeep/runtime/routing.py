@@ -34,7 +34,7 @@ async def route(parts: Parts, ticket: Ticket, head: Head, run: RunRecord, *, wai
 
     if request.question_id is not None:
         stored = await parts.store.questions.get(request.question_id)
-        if stored is None or not questions.is_asked(stored, user):
+        if stored is None or not stored.question.is_for(user):
             raise questions.no_question()
         return await _answer(parts, ticket, stored, request.answer, user, run, waited=waited)
     if request.agent is not None and not request.text_may_answer:
@@ -73,7 +73,7 @@ async def _open_question(parts: Parts, ticket: Ticket, head: Head, user: User) -
     if ticket.heard and ticket.request.arrived and ticket.heard > ticket.request.arrived:
         return None
     stored = await parts.store.questions.get(ticket.heard) if ticket.heard else None
-    if stored is None or not questions.is_asked(stored, user):
+    if stored is None or not stored.question.is_for(user):
         return None
     listing = parts.catalogue.listings.get(stored.question.agent)
     if listing and stored.question.asked_by == user.id and not listing.agent.admits(user):

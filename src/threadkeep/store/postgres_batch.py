@@ -57,12 +57,16 @@ async def run(
     return rows
 
 
+def _renumbered(sql: str, offset: int) -> str:
+    return re.sub(r"\$(\d+)", lambda found: f"${int(found[1]) + offset}", sql)
+
+
 async def _define(connection: Any, name: str, shape: Sequence[tuple[str, bool]], durable: bool) -> None:
     types: list[str] = []
     variables, body = [], [] if durable else ["SET LOCAL synchronous_commit = off;"]
     for place, (sql, needed) in enumerate(shape):
         prepared = await connection.prepare(sql)
-        numbered = re.sub(r"\$(\d+)", lambda found: f"${int(found[1]) + len(types)}", sql)
+        numbered = _renumbered(sql, len(types))
         types += [each.name for each in prepared.get_parameters()]
         columns = {f"_{place}_{at}": each.type.name for at, each in enumerate(prepared.get_attributes())}
         variables += [f"{column} {kind};" for column, kind in columns.items()]

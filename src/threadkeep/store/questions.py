@@ -1,6 +1,5 @@
 """Questions, and what is needed to resume when one is answered."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,11 +42,6 @@ class StoredQuestion:
     attempted: int
     resumption: Resumption | None
     """Set while the question is open."""
-
-
-def recipients(user: User) -> list[str]:
-    """Every way in which a question can be addressed to this user."""
-    return [f"user:{user.id}", *(f"group:{group}" for group in user.groups)]
 
 
 def closed(why: str) -> Conflict:
@@ -133,7 +127,7 @@ class Questions:
 
     async def waiting_for(self, user: User, cursor: str | None, limit: int) -> QuestionPage:
         """The open questions that this user may answer, newest first."""
-        addresses: Sequence[str] = recipients(user)
+        addresses = user.addresses
         slots = ", ".join(f"${number + 3}" for number in range(len(addresses)))
         rows = await self._db.scan(
             f"""SELECT {_COLUMNS} FROM {_TABLES} WHERE q.id < $1 AND {_OPEN} AND recipient IN ({slots})

@@ -6,7 +6,6 @@ from contextlib import suppress
 from threadkeep.core.errors import Conflict, NotFound, suggest
 from threadkeep.core.records import User
 from threadkeep.core.workflow_store import ChatState
-from threadkeep.workflows.engine import is_asked
 from threadkeep.workflows.host import Host
 
 _COMMAND = re.compile(r"/(?:(new|cancel|help)|(model|start)(?:[ \t]+(\S{1,200}))?)", re.IGNORECASE)
@@ -61,7 +60,7 @@ async def _cancel(host: Host, owner: str, user: User, arrived: str) -> str | Non
             if run_id < arrived and (await doors.get_run(run_id, user=owner)).author == user.id:
                 stopped |= (await doors.cancel_run(run_id, user=owner)).status == "failed"
         for question in conversation.questions:
-            if question.id < arrived and (question.asked_by == user.id or is_asked(question, user)):
+            if question.id < arrived and (question.asked_by == user.id or question.is_for(user)):
                 with suppress(Conflict, NotFound):
                     await doors.cancel_question(question.id, user=owner)
                     closed = True

@@ -18,9 +18,9 @@ from pydantic import TypeAdapter
 
 from threadkeep.core.answers import Unclear, read_answer
 from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, TooMany, Unavailable
-from threadkeep.core.records import Attachment, Question, RunError, RunRecord, User
+from threadkeep.core.records import Attachment, Question, RunError, RunRecord
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import digest, is_id, storable
+from threadkeep.core.text import check_idempotency_key, digest, is_id
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, Superseded
 from threadkeep.core.workflows import StepResult, WorkflowRun
 from threadkeep.workflows import values
@@ -42,9 +42,7 @@ def no_run() -> NotFound:
 
 
 def request_key(state: RunState, idempotency_key: str) -> str:
-    if not 0 < len(idempotency_key) <= 1000 or storable(idempotency_key) != idempotency_key:
-        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
-    return digest(state.owner, state.workflow, idempotency_key)
+    return digest(state.owner, state.workflow, check_idempotency_key(idempotency_key))
 
 
 @cache
@@ -148,7 +146,7 @@ class Engine:
             run = await self.get(latest, state.owner)
             # If they have left the agent's group, every message would be taken for an answer, and fail.
             question = None if run.error and run.error.code == "unknown_agent" else run.question
-            if question and is_asked(question, state.user) and question.id < (state.arrived or state.id):
+            if question and question.is_for(state.user) and question.id < (state.arrived or state.id):
                 read_answer(question.schema, text)
                 return question if await self._runs.is_latest(question.id) else None
         return None
@@ -267,10 +265,6 @@ class Engine:
         """The earlier workflow run whose question this turn answered."""
         earlier = await self._runs.of_turn(run.id) if run.answered else None
         return earlier if earlier != state.id else None
-
-
-def is_asked(question: Question, user: User) -> bool:
-    return question.to in (f"user:{user.id}", *(f"group:{group}" for group in user.groups))
 
 
 def _link(state: RunState, stop: Stop) -> dict[str, Any]:

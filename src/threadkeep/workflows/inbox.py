@@ -23,7 +23,6 @@ from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import commands
 from threadkeep.workflows.backlog import Arrival, Backlog
 from threadkeep.workflows.chats import Chats
-from threadkeep.workflows.engine import is_asked
 
 log = logging.getLogger("threadkeep.channels")
 
@@ -122,7 +121,7 @@ class Inbox:
                 if refusal.code != "unknown_question":
                     return Receipt(False, refusal.message)
             else:
-                if is_asked(question, user):
+                if question.is_for(user):
                     return question, user, owner
         return Receipt(False, "This question is for someone else to answer.")
 

@@ -16,7 +16,6 @@ from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import values
 from threadkeep.workflows.backlog import Backlog
 from threadkeep.workflows.chats import Chats
-from threadkeep.workflows.engine import is_asked
 from threadkeep.workflows.nodes import AgentNode
 
 log = logging.getLogger("threadkeep.channels")
@@ -133,7 +132,7 @@ class Posting:
             senders.append(Identity(chats.source, sender_id))  # type: ignore[arg-type]
         for sender in senders:
             try:
-                if (user := await chats.identify(sender)) and is_asked(question, user):
+                if (user := await chats.identify(sender)) and question.is_for(user):
                     found[sender.id] = user.id
             except Unavailable:
                 raise
