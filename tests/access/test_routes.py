@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 from tests.access import desk
 from tests.access.routes import ELSEWHERE, ROUTES
 from tests.support.servers import serving
-from threadkeep.core.text import is_id, new_id
+from threadkeep.core.ids import is_id, new_id
 from threadkeep.server import create_api
 from threadkeep.server.calls import user_router
 

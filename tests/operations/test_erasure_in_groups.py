@@ -2,7 +2,7 @@
 
 from tests.operations.desk import furnish, turn
 from threadkeep import Attachment
-from threadkeep.core.data import Erased
+from threadkeep.core.records import Erased
 from threadkeep.store import erasure, volumes
 
 ROOM = {"owner": "@room", "key": "general", "in_group": True}

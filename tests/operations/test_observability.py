@@ -16,7 +16,7 @@ from tests.support.servers import serving
 from tests.support.waiting import until
 from threadkeep.app.logs import configure_logging
 from threadkeep.core.errors import InvalidInput, Unavailable
-from threadkeep.core.text import first_id_at
+from threadkeep.core.ids import first_id_at
 from threadkeep.store.driver import Statement
 
 

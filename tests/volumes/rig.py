@@ -4,8 +4,8 @@ import os
 from contextlib import asynccontextmanager
 
 from threadkeep.authoring import agent
+from threadkeep.core.ids import new_id
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import new_id
 from threadkeep.runtime.volumes import Volumes
 from threadkeep.store import Store, conversations
 from threadkeep.store.driver import Statement

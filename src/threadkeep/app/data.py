@@ -9,9 +9,9 @@ import orjson
 
 from threadkeep.app.base import Caller, DoorsBase
 from threadkeep.app.project import Project
-from threadkeep.core.data import Erased
 from threadkeep.core.errors import Forbidden, InvalidInput
-from threadkeep.core.text import is_id
+from threadkeep.core.ids import is_id
+from threadkeep.core.records import Erased
 from threadkeep.runtime.erasing import Eraser
 from threadkeep.runtime.exporting import Export
 from threadkeep.store import moving, sqlite_file

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from threadkeep.core.errors import InvalidInput, Unavailable
+from threadkeep.core.errors import InvalidInput, Unavailable, shutting_down
 from threadkeep.core.records import Status
+from threadkeep.core.tasks import Tasks, repeat
 from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
-from threadkeep.runtime.upkeep import repeat
 from threadkeep.runtime.watchdog import Watchdog
 from threadkeep.store import usage
 
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
 _PROBE_SECONDS = 3
 _WIPE_SECONDS = 60
 _RETENTION_SECONDS = 3600
-
-
-async def _stop(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])
 
 
 def _moment(time: datetime) -> datetime:
@@ -55,11 +50,10 @@ class Operations:
             telemetry.metrics = Metrics()
             watchdog = Watchdog(telemetry, app.parts.catalogue, app.project.package.folder, settings.blocked_seconds)
             stack.callback(watchdog.stop)
-            rounds = [repeat(self._finish_erasures, _WIPE_SECONDS)]
+            stack.push_async_callback((tasks := Tasks()).stop)
+            tasks.start(repeat(self._finish_erasures, _WIPE_SECONDS))
             if days := settings.retention_days:
-                rounds.append(repeat(partial(self._retain, days), min(_RETENTION_SECONDS, days * 24 * 3600)))
-            for each in rounds:
-                stack.push_async_callback(_stop, asyncio.create_task(each))
+                tasks.start(repeat(partial(self._retain, days), min(_RETENTION_SECONDS, days * 24 * 3600)))
 
     async def _finish_erasures(self) -> None:
         await self._app.eraser.wiper.wipe()
@@ -71,7 +65,7 @@ class Operations:
     async def check_ready(self) -> None:
         """Raises `Unavailable` when requests should go to another server."""
         if self._app.scheduler.draining:
-            raise Unavailable("This server is shutting down.", code="shutting_down")
+            raise shutting_down("Use another.")
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
                 await self._app.parts.store.db.fetch("SELECT max(number) FROM migrations")

@@ -27,8 +27,8 @@ def open_router(project: Project) -> Router:
 
 async def explain(project: Project, message: str, user: User | None, last_agent: str | None) -> Explanation:
     """What search makes of a message. This is for authors: without a user, every agent is searched."""
-    among = project.catalogue.among(user) if user else None
-    if last_agent not in (project.catalogue.listings if among is None else among):
+    among = project.catalogue.among(user)
+    if last_agent not in among:
         last_agent = None
     async with aclosing(open_router(project)) as router:
         return await router.explain(message, among=among, last_agent=last_agent)
@@ -36,7 +36,7 @@ async def explain(project: Project, message: str, user: User | None, last_agent:
 
 async def evaluate_file(project: Project, file: Path, user: User | None, progress: Progress = iter) -> Report:
     dialogues = read_labels(file, project.catalogue.listings)
-    among = project.catalogue.among(user) if user else None
+    among = project.catalogue.among(user)
     fallback = project.settings.search.fallback
     async with aclosing(open_router(project)) as router:
         await router.start()
@@ -44,9 +44,7 @@ async def evaluate_file(project: Project, file: Path, user: User | None, progres
         async def route(message: str, last_agent: str | None) -> Decision:
             return await router.route(message, among=among, last_agent=last_agent)
 
-        return await evaluate(
-            progress(dialogues), route, fallback=fallback if among is None or fallback in among else None
-        )
+        return await evaluate(progress(dialogues), route, fallback=fallback if fallback in among else None)
 
 
 async def find_problems(project: Project) -> list[Finding]:

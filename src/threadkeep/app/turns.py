@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from threadkeep.app.base import Caller, DoorsBase
 from threadkeep.core.doors import TurnOptions
-from threadkeep.core.errors import Conflict, InvalidInput
+from threadkeep.core.errors import Conflict, InvalidInput, no_such
 from threadkeep.core.records import Event, RunRecord, SearchResult, User
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.settings.search import MOST_MATCHES
@@ -48,7 +48,7 @@ class TurnDoors(DoorsBase):
         among, last = parts.catalogue.among(caller), None
         if conversation_id is not None:
             last = (await parts.store.conversations.get(conversation_id, caller.id)).last_agent
-        if last not in (parts.catalogue.listings if among is None else among):
+        if last not in among:
             last = None
         return await parts.router.search(query, among=among, last_agent=last, limit=limit)
 
@@ -75,7 +75,7 @@ class TurnDoors(DoorsBase):
 
     async def _turn(self, user: Caller, options: TurnOptions, **fields: Any) -> RunRecord:
         on_event, user_id = options.pop("on_event", None), self._id_of(user)
-        caller = user if isinstance(user, User) else User(user_id)
+        caller = user if isinstance(user, User) else User(user_id, listed=True)
         request = TurnRequest(user=caller, stream=on_event is not None, **fields, **options)  # type: ignore[misc]
         started = StartedRun(self, await self.scheduler.submit(request, look_up_user=caller is not user), request)
         if on_event:
@@ -106,6 +106,6 @@ class TurnDoors(DoorsBase):
         caller, store = await self._user(user), self.parts.store
         stored = await store.questions.get(question_id)
         if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
-            raise questions.no_question()
+            raise no_such("question")
         questions.resumption_of(stored)
         await store.questions.cancel(stored)

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 from threadkeep.app.project import Project
 from threadkeep.authoring import functions
-from threadkeep.core.errors import InvalidInput, NotFound, ProjectError, suggest
+from threadkeep.core.errors import InvalidInput, NotFound, ProjectError, no_such, suggest
+from threadkeep.core.ids import is_id
 from threadkeep.core.records import Identity, Role, TokenInfo, User
-from threadkeep.core.text import is_id, storable
+from threadkeep.core.text import storable
 from threadkeep.store import Store
-from threadkeep.store.tokens import PREFIX, no_token
+from threadkeep.store.tokens import PREFIX
 
 TOKEN_PREFIX = PREFIX
 LINK_SECONDS = 15 * 60
@@ -73,7 +74,7 @@ class Users:
 
     async def revoke(self, token_id: str, *, of: str | None = None) -> None:
         if not is_id(token_id):
-            raise no_token()
+            raise no_such("token")
         await self._tokens.revoke(token_id, of)
 
     async def by_token(self, token: str) -> User | None:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from threadkeep.app.base import Caller, DoorsBase
-from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, suggest
+from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, no_such, suggest
+from threadkeep.core.ids import new_id
 from threadkeep.core.records import Attachment, Conversation, Question, User
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import digest, new_id, storable
+from threadkeep.core.text import digest, storable
 from threadkeep.core.workflow_store import RunState
 from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 from threadkeep.runtime import questions
@@ -146,6 +147,6 @@ class WorkflowDoors(DoorsBase):
         """An open question, for the conversation's owner or the person asked."""
         caller, stored = await self._user(user), await self.parts.store.questions.get(question_id)
         if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
-            raise questions.no_question()
+            raise no_such("question")
         questions.resumption_of(stored)
         return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})

@@ -14,7 +14,7 @@ from threadkeep.authoring import functions
 from threadkeep.core.channels import Channel, ChannelSettings
 from threadkeep.core.errors import NotFound, ProjectError, Unavailable
 from threadkeep.core.records import RunRecord
-from threadkeep.runtime.upkeep import repeat
+from threadkeep.core.tasks import Tasks, repeat
 from threadkeep.store.chats import Chats as ChatStore
 from threadkeep.store.outbox import Outbox
 from threadkeep.store.workflows import WorkflowRuns, forget_old
@@ -81,7 +81,7 @@ class Workflows:
         """By the topics of each."""
         self._rounds: dict[str, asyncio.Event] = {}
         """By the message that starts one early."""
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
 
     @cached_property
     def by_name(self) -> dict[str, Workflow]:
@@ -120,7 +120,7 @@ class Workflows:
         if app.mode == "command":
             return
         stack.push_async_callback(self._stop)
-        self._spawn(repeat(lambda: forget_old(store.db, limits), _TIDY_SECONDS))
+        self._tasks.start(repeat(lambda: forget_old(store.db, limits), _TIDY_SECONDS))
         if not workflows:
             return
         for workflow in workflows.values():
@@ -143,19 +143,15 @@ class Workflows:
             self._stations |= dict.fromkeys(station.lanes, station)
             self._repeat(station.chats.name, station.round, station.round_seconds)
 
-    def _spawn(self, work: Any) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-
     def _repeat(self, name: str, work: Any, seconds: float) -> None:
         self._rounds[name] = early = asyncio.Event()
-        self._spawn(repeat(work, seconds, early))
+        self._tasks.start(repeat(work, seconds, early))
 
     def _wake(self, topic: str, lane: str) -> None:
         if (station := self._stations.get(topic)) and station.is_ours():
             station.lanes[topic].wake(lane)
         elif self._rounds:
-            self._spawn(self._app.parts.store.db.signal(topic.partition(":")[2]))
+            self._tasks.start(self._app.parts.store.db.signal(topic.partition(":")[2]))
 
     def _finished(self, run: RunRecord) -> None:
         """An answer may come through any door, and let a workflow run go on or leave a reply for a chat."""
@@ -172,9 +168,7 @@ class Workflows:
         seconds = self._app.project.settings.limits.drain_seconds
         await asyncio.gather(self._app.drain(), self.engine.stop(seconds))
         had_work, self._rounds = bool(self._rounds), {}
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.stop()
         await asyncio.gather(*(station.stop() for station in set(self._stations.values())))
         if had_work:
             with suppress(Unavailable):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from threadkeep.cli.common import echo_json, echo_table, json_option, open_app, run_async
+from threadkeep.core.errors import no_such
 
 if TYPE_CHECKING:
     from threadkeep.core.usage import Figures
@@ -42,7 +43,7 @@ async def runs(as_json: bool, **filters: Any) -> None:
     async with open_app() as app:
         found = (await app.operations.runs(**filters)).runs
     if filters["run_id"] and not found:
-        raise click.ClickException("There is no run with this id.")
+        raise no_such("run")
     if as_json:
         echo_json(found)
     elif not found:

@@ -9,10 +9,10 @@ from urllib.parse import quote
 import orjson
 
 from threadkeep.clients.transport import Transport
-from threadkeep.core.data import Erased
 from threadkeep.core.doors import Order, TurnOptions
-from threadkeep.core.errors import Conflict, InvalidInput, NotFound
+from threadkeep.core.errors import Conflict, InvalidInput, NotFound, no_such
 from threadkeep.core.files import FilePage, path_fault
+from threadkeep.core.ids import is_id
 from threadkeep.core.nesting import refuse_inside_a_run
 from threadkeep.core.records import (
     AgentInfo,
@@ -20,6 +20,7 @@ from threadkeep.core.records import (
     Conversation,
     ConversationPage,
     ConversationState,
+    Erased,
     Event,
     ModelInfo,
     QuestionPage,
@@ -29,7 +30,7 @@ from threadkeep.core.records import (
     SearchResult,
     TurnPage,
 )
-from threadkeep.core.text import is_id, storable
+from threadkeep.core.text import storable
 from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 
 R = TypeVar("R", bound=Record)
@@ -38,8 +39,8 @@ R = TypeVar("R", bound=Record)
 def _path(kind: str, value: str) -> str:
     """An id is checked first, since one with a slash in it would reach another route."""
     if not is_id(value):
-        raise NotFound(f"There is no {kind} with this id.", code=f"unknown_{kind}")
-    return f"/v1/{kind}s/{value}"
+        raise no_such(kind)
+    return f"/v1/{kind.replace(' ', '-')}s/{value}"
 
 
 def _workflow_path(name: str) -> str:
@@ -210,9 +211,7 @@ class Client:
         return WorkflowRun.model_validate_json(reply)
 
     async def get_workflow_run(self, run_id: str, *, wait: bool = False) -> WorkflowRun:
-        if not is_id(run_id):
-            raise NotFound("There is no workflow run with this id.", code="unknown_workflow_run")
-        return await self._get(WorkflowRun, f"/v1/workflow-runs/{run_id}", wait=int(wait))
+        return await self._get(WorkflowRun, _path("workflow run", run_id), wait=int(wait))
 
     async def list_workflow_runs(self, name: str, *, cursor: str | None = None, limit: int = 20) -> WorkflowRunPage:
         return await self._get(WorkflowRunPage, f"{_workflow_path(name)}/runs", cursor=cursor, limit=limit)

@@ -19,6 +19,7 @@ from threadkeep.core import assistants
 from threadkeep.core.assistants import Result
 from threadkeep.core.doors import Doors
 from threadkeep.core.errors import InvalidInput, ThreadkeepError, explain, suggest
+from threadkeep.core.tasks import Tasks
 from threadkeep.core.text import to_json
 
 Context = ServerRequestContext[Any, Any]
@@ -105,7 +106,7 @@ async def _result(doors: Doors, tool: type[_Arguments], given: dict[str, Any]) -
 
 def create_server(doors_of: Callable[[Context], Doors]) -> Server[Any]:
     listed = {name: _describe(name, tool) for name, tool in _TOOLS.items()}
-    calls: set[asyncio.Task[Result]] = set()
+    calls = Tasks()
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(listed.values()))
@@ -114,8 +115,7 @@ def create_server(doors_of: Callable[[Context], Doors]) -> Server[Any]:
         if (tool := _TOOLS.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no such tool.{suggest(params.name, _TOOLS)}")
         # The SDK cancels this handler when the client goes away, and that must not reach the turn.
-        calls.add(call := asyncio.create_task(_result(doors_of(context), tool, params.arguments or {})))
-        call.add_done_callback(calls.discard)
+        call = calls.start(_result(doors_of(context), tool, params.arguments or {}))
         waited = 0.0
         while not (await asyncio.wait([call], timeout=PROGRESS_SECONDS))[0]:
             waited += PROGRESS_SECONDS

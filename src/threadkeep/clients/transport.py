@@ -15,6 +15,7 @@ from yarl import URL
 from threadkeep.core import errors
 from threadkeep.core.answers import Unclear
 from threadkeep.core.errors import InvalidInput, ThreadkeepError, Unavailable
+from threadkeep.core.network import new_session
 from threadkeep.core.records import Event
 from threadkeep.core.settings.http import check_url
 from threadkeep.core.text import storable
@@ -102,8 +103,7 @@ class Transport:
             headers["Idempotency-Key"] = _header(key, "idempotency key")
         if after is not None:
             headers |= {"Accept": "text/event-stream", "Last-Event-ID": f"{after:d}"}
-        # With a limit on connections, turns that wait would hold up the call that cancels them.
-        self._session = self._session or aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+        self._session = self._session or new_session(None, _WAITING)
         url, timeout = URL(self._url + path, encoded=True), _WAITING if after is None else _STREAMING
         try:
             async with self._session.request(

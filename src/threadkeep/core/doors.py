@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Literal, Protocol, TypedDict, Unpack
 
-from threadkeep.core.data import Erased
 from threadkeep.core.files import FilePage
 from threadkeep.core.records import (
     AgentInfo,
@@ -11,6 +10,7 @@ from threadkeep.core.records import (
     Conversation,
     ConversationPage,
     ConversationState,
+    Erased,
     Event,
     ModelInfo,
     QuestionPage,

@@ -47,6 +47,7 @@ class ProjectError(ThreadkeepError):
     def __init__(self, message: str, *, file: Path | str | None = None, line: int | None = None) -> None:
         place = f"{file}:{line}: " if file and line else f"{file}: " if file else ""
         super().__init__(place + message)
+        self.problem, self.file, self.line = message, file, line
 
 
 class InvalidInput(ThreadkeepError):
@@ -104,6 +105,31 @@ class ContextOverflow(ModelError):
     """The provider says that the request is longer than the model's context."""
 
     code = "context_overflow"
+
+
+def no_such(thing: str) -> NotFound:
+    """For an id that names nothing, and just the same for one that names what is someone else's."""
+    return NotFound(f"There is no {thing} with this id.", code=f"unknown_{thing.replace(' ', '_')}")
+
+
+def shutting_down(consequence: str = "Try again.") -> Unavailable:
+    return Unavailable(f"This server is shutting down. {consequence}", code="shutting_down")
+
+
+def key_reused() -> InvalidInput:
+    return InvalidInput("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+
+
+def missing_extra(what: str, extra: str) -> ProjectError:
+    fix = f"In Threadkeep's checkout, run: pip install '.[{extra}]'"
+    return ProjectError(f"{what} needs a library that is missing. {fix}")
+
+
+def first_of(error: BaseException) -> BaseException:
+    """The first exception in a group, or the exception itself."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -1,18 +1,16 @@
-"""Text, JSON and ids that both databases can hold."""
+"""Text and JSON that both databases can hold."""
 
 import hashlib
-import os
 import re
-import time
-from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
 from threadkeep.core.errors import InvalidInput
 
+Json = dict[str, Any]
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_ID = re.compile(r"[0-9a-f]{32}")
 
 
 def storable(text: str) -> str:
@@ -37,28 +35,6 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:32]
 
 
-def from_millis(millis: int) -> datetime:
-    return datetime.fromtimestamp(millis / 1000, UTC)
-
-
-def new_id() -> str:
-    """An id that sorts by the time it was made and cannot be guessed."""
-    return f"{time.time_ns() // 1000:013x}{os.urandom(10).hex()[1:]}"
-
-
-def made_at(id: str) -> datetime:
-    return from_millis(int(id[:13], 16) // 1000)
-
-
-def first_id_at(epoch_seconds: float) -> str:
-    """A bound that sorts below every id made at this time or later."""
-    return f"{max(0, int(epoch_seconds * 1_000_000)):013x}"
-
-
-def is_id(text: str) -> bool:
-    return _ID.fullmatch(text) is not None
-
-
 def check_depth(value: Any, limit: int) -> None:
     """Refuses JSON that nests more than `limit` levels."""
     level = [value]
@@ -67,3 +43,7 @@ def check_depth(value: Any, limit: int) -> None:
             return
         level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
     raise InvalidInput(f"The JSON nests more than {limit} levels (limits.json_depth).", code="too_deep")
+
+
+def bytes_in(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode())

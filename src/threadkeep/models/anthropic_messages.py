@@ -7,8 +7,9 @@ from typing import Any
 
 from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.records import Attachment
+from threadkeep.core.text import Json
 from threadkeep.models import attachments, wire
-from threadkeep.models.wire import Answer, Dialect, Extras, Json
+from threadkeep.models.wire import Answer, Dialect, Extras
 
 _CACHE = {"type": "ephemeral"}
 _DEFAULT_OUTPUT_TOKENS = 16_384

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from threadkeep.core.errors import ContextOverflow, ModelError
 from threadkeep.core.messages import Message, ModelRequest, ModelResponse
@@ -13,9 +14,11 @@ from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.text import storable
 from threadkeep.models.anthropic_messages import AnthropicMessages
 from threadkeep.models.chat_completions import ChatCompletions
-from threadkeep.models.connection import Connection
 from threadkeep.models.faults import Refusal, explain_refusal, explain_silence
 from threadkeep.models.wire import Answer, Extras, StreamCut
+
+if TYPE_CHECKING:
+    from threadkeep.models.connection import Connection
 
 log = logging.getLogger(__name__)
 
@@ -65,14 +68,18 @@ class ApiModel:
             self._connection = None
             await connection.aclose()
 
-    async def _connect(self) -> Connection:
+    async def _connect(self) -> "Connection":
         async with self._connecting:
             if self._connection is None:
-                key = self._settings.key(self._env)
-                self._connection = await asyncio.to_thread(Connection, self._settings, key, self._dialect.path)
+                self._connection = await asyncio.to_thread(self._open, self._settings.key(self._env))
             return self._connection
 
-    async def _call(self, connection: Connection, body: bytes, on_text: Callable[[str], None] | None) -> Answer:
+    def _open(self, key: str | None) -> "Connection":
+        from threadkeep.models.connection import Connection
+
+        return Connection(self._settings, key, self._dialect.path)
+
+    async def _call(self, connection: "Connection", body: bytes, on_text: Callable[[str], None] | None) -> Answer:
         sdk = connection.sdk
         try:
             if on_text is None:

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.records import Attachment
 from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.text import Json
 from threadkeep.models import attachments, wire
-from threadkeep.models.wire import Answer, Dialect, Extras, Json
+from threadkeep.models.wire import Answer, Dialect, Extras
 
 # Gemini wants a signature on each step of the current turn, and documents this one for steps that it did not make.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}

@@ -1,81 +1,56 @@
-"""A provider's official SDK, used for its transport, retries and stream parsing and for nothing else."""
+"""A provider's official SDK, used for its retries, errors and stream parsing and for nothing else.
+
+Importing this is slow, and so is making a `Connection`: do both in a thread.
+"""
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, cast
-from urllib.parse import urlsplit
+from typing import Any
+
+import aiohttp
+import httpx2
 
 from threadkeep.core.settings.models import ModelSettings
-from threadkeep.models.wire import Json
+from threadkeep.core.text import Json
+from threadkeep.models.provider import Provider
 
-CONNECT_SECONDS = 20
 LONGEST_WAIT_SECONDS = 60
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_NO_BODY = httpx2.ByteStream(b"")
 
 
 class Connection:
-    """Making one imports the SDK and reads certificates, so do it in a thread."""
-
     def __init__(self, settings: ModelSettings, key: str | None, path: str) -> None:
-        import httpx2
-
         key = key or "none"  # With no key at all, the SDK would look for the vendor's in the environment.
-        headers = {
-            "accept": "application/json",
-            "accept-encoding": "gzip",
-            "authorization": f"Bearer {key}",
-            "content-type": "application/json",
-            "user-agent": "threadkeep",
-        }
+        headers = {"accept": "application/json", "accept-encoding": "gzip", "authorization": f"Bearer {key}"}
+        headers |= {"content-type": "application/json", "user-agent": "threadkeep"}
+        self.sdk: Any = import_module("anthropic" if settings.provider == "anthropic" else "openai")
         if settings.provider == "anthropic":
-            self.sdk: Any = import_module("anthropic")
-            client = self.sdk.AsyncAnthropic
-            headers["anthropic-version"] = import_module("anthropic._constants").ANTHROPIC_API_VERSION
-        else:
-            self.sdk = import_module("openai")
-            client = self.sdk.AsyncOpenAI
-        headers |= {name.lower(): value.get_secret_value() for name, value in settings.headers.items()}
-        parts = urlsplit(settings.base_url or settings.endpoint)
-        seconds = settings.timeout_seconds
-        timeout = httpx2.Timeout(seconds, connect=min(CONNECT_SECONDS, seconds))
-        url = httpx2.URL(settings.endpoint + path + (f"?{parts.query}" if parts.query else ""))
-        fixed_headers, extensions = httpx2.Headers(headers), {"timeout": timeout.as_dict()}
+            headers["anthropic-version"] = self.sdk._constants.ANTHROPIC_API_VERSION
+        url = httpx2.URL(settings.endpoint + path)
 
-        class Client(client):  # type: ignore[misc,valid-type]
+        class Client(self.sdk.AsyncClient):  # type: ignore[misc,name-defined]
             def _build_request(self, options: Any, **_: Any) -> httpx2.Request:
                 """The SDK's own takes a third of a call's time, and adds headers from the vendor's variables."""
-                return httpx2.Request(
-                    "POST", url, headers=fixed_headers, content=options.content, extensions=extensions
-                )
+                return httpx2.Request("POST", url, stream=_NO_BODY, extensions={"body": options.content})
 
-        self._client = Client(
-            api_key=key,
-            base_url=settings.endpoint,
-            http_client=_resending(self.sdk.DefaultAioHttpClient)(
-                # To aiohttp, 0 is no limit. Running turns are limited elsewhere, and a pool would only queue them.
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=30),
-                follow_redirects=False,
-                trust_env=parts.hostname not in _LOOPBACK,
-                event_hooks={"response": [_give_up_long_waits]},
-            ),
+        sender = _Sender(Provider(settings), path, headers)
+        self._client = Client(api_key=key, base_url=settings.endpoint, http_client=sender)
+        self._options = self.sdk._models.FinalRequestOptions.construct(
+            method="post", url=path, max_retries=settings.retries, timeout=None, headers={}, idempotency_key="unsent"
         )
-        self._options = {"max_retries": settings.retries, "timeout": timeout, "headers": {}}
-        self._path = path
-        self._raw = httpx2.Response
         self._stream = self.sdk.AsyncStream[object]
 
     async def post(self, body: bytes) -> Json:
-        response = await self._client.post(self._path, cast_to=self._raw, content=body, options=self._options)
-        return cast(Json, json.loads(response.content))
+        response = await self._client.request(httpx2.Response, self._options.model_copy(update={"content": body}))
+        found: Json = json.loads(response.content)
+        return found
 
     async def stream(self, body: bytes, gather: Callable[[AsyncIterator[Json]], Awaitable[Json]]) -> Json:
-        events = await self._client.post(
-            self._path, cast_to=object, content=body, options=self._options, stream=True, stream_cls=self._stream
-        )
-        async with events:
-            if events.response.headers.get("content-type", "").startswith(("application/json", "text/html")):
+        options = self._options.model_copy(update={"content": body})
+        async with await self._client.request(object, options, stream=True, stream_cls=self._stream) as events:
+            if events.response.is_closed:  # It came whole.
                 raise ValueError("not an event stream")
             return await gather(events)
 
@@ -83,27 +58,48 @@ class Connection:
         await self._client.close()
 
 
-async def _give_up_long_waits(response: Any) -> None:
+class _Sender(httpx2.AsyncClient):
+    """Hands the SDK's requests straight to aiohttp. The layers that httpx puts between would cost as much again."""
+
+    def __init__(self, provider: Provider, path: str, headers: dict[str, str]) -> None:
+        super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
+        self._provider, self._url, self._sent_headers = provider, provider.url(path), headers
+
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        try:
+            answer = await self._provider.post(self._url, self._sent_headers, request.extensions["body"])
+            kind = answer.headers.get("content-type", "")
+            if answer.status == 200 and not kind.startswith(("application/json", "text/html")):
+                return httpx2.Response(200, stream=_Body(answer), request=request)
+            content = await answer.read()
+        except aiohttp.ClientError as error:
+            raise httpx2.NetworkError(type(error).__name__, request=request) from error
+        headers = None if answer.status == 200 else _about_retrying(answer)
+        return httpx2.Response(answer.status, headers=headers, content=content, request=request)
+
+    async def aclose(self) -> None:
+        await self._provider.aclose()
+
+
+class _Body(httpx2.AsyncByteStream):
+    def __init__(self, answer: aiohttp.ClientResponse) -> None:
+        self._answer = answer
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        try:
+            while chunk := await self._answer.content.readany():
+                yield chunk
+        except aiohttp.ClientError as error:
+            raise httpx2.NetworkError(type(error).__name__) from error
+
+    async def aclose(self) -> None:
+        self._answer.release()
+
+
+def _about_retrying(answer: aiohttp.ClientResponse) -> dict[str, str]:
     """The SDKs wait as long as a provider asks, which can be an hour. A person would rather be told."""
-    if response.status_code >= 400:
-        with suppress(ValueError):
-            if float(response.headers.get("retry-after", 0)) > LONGEST_WAIT_SECONDS:
-                response.headers["x-should-retry"] = "false"
-
-
-def _resending(http_client: Any) -> Any:
-    import aiohttp
-    import httpx2
-
-    class Resending(http_client):  # type: ignore[misc]
-        async def send(self, request: httpx2.Request, **options: Any) -> Any:
-            """A kept connection may have just been closed, as llama.cpp does after each stream. That needs no wait."""
-            try:
-                return await super().send(request, **options)
-            except httpx2.TransportError as error:
-                closed = isinstance(error.__cause__, aiohttp.ServerDisconnectedError | aiohttp.ClientOSError)
-                if not closed or isinstance(error.__cause__, aiohttp.ClientConnectorError):
-                    raise
-            return await super().send(request, **options)
-
-    return Resending
+    headers = {name.lower(): value for name, value in answer.headers.items() if "retry" in name.lower()}
+    with suppress(ValueError):
+        if float(headers.get("retry-after", 0)) > LONGEST_WAIT_SECONDS:
+            headers["x-should-retry"] = "false"
+    return headers

@@ -8,15 +8,14 @@ import string
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import orjson
 
 from threadkeep.core.messages import Message, ModelRequest, Segment, ToolCall
 from threadkeep.core.settings.models import Media, ModelSettings
-from threadkeep.core.text import storable
+from threadkeep.core.text import Json, storable
 
-Json = dict[str, Any]
 NO_TEXT = "(empty)"
 _PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 

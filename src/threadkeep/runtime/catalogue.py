@@ -27,20 +27,22 @@ class Catalogue:
     def __init__(self, listings: Sequence[Listing], names: Mapping[str, Declaration]) -> None:
         self.listings = {listing.agent.name: listing for listing in listings}
         self.names = names
+        self._all = frozenset(self.listings)
         self._among = lru_cache(maxsize=1024)(self._select)
 
     def matching(self, pattern: str) -> list[str]:
         return [name for name, each in self.listings.items() if any(fnmatchcase(path, pattern) for path in each.paths)]
 
-    def among(self, user: User, patterns: Sequence[str] | None = None) -> frozenset[str] | None:
-        """The agents that this user may use and the patterns allow. None stands for all."""
-        return self._among(frozenset(user.groups), None if patterns is None else tuple(patterns))
+    def among(self, user: User | None, patterns: Sequence[str] | None = None) -> frozenset[str]:
+        """The agents that this user may use and the patterns allow. Without a user, groups keep none out."""
+        return self._among(frozenset(user.groups) if user else None, None if patterns is None else tuple(patterns))
 
-    def _select(self, groups: frozenset[str], patterns: tuple[str, ...] | None) -> frozenset[str] | None:
-        member = User("", groups=tuple(groups))
+    def _select(self, groups: frozenset[str] | None, patterns: tuple[str, ...] | None) -> frozenset[str]:
         names = self.listings if patterns is None else [name for each in patterns for name in self.matching(each)]
-        found = frozenset(name for name in names if self.listings[name].agent.admits(member))
-        return None if len(found) == len(self.listings) else found
+        member = None if groups is None else User("", groups=tuple(groups))
+        found = frozenset(name for name in names if member is None or self.listings[name].agent.admits(member))
+        # Search looks its scope up by this set, which is quick only for the very same object.
+        return self._all if len(found) == len(self._all) else found
 
     def open_to(self, user: User) -> list[Listing]:
         return [listing for listing in self.listings.values() if listing.agent.admits(user)]

@@ -5,13 +5,13 @@ import logging
 import time
 from collections.abc import Sequence
 
-from threadkeep.core.data import Erased
+from threadkeep.core.ids import DAY_MILLIS
+from threadkeep.core.records import Erased
 from threadkeep.core.text import storable
 from threadkeep.runtime.live import cancelled
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.scheduler import Scheduler
 from threadkeep.store import erasure, users, workflows
-from threadkeep.store.admission import DAY_MILLIS
 from threadkeep.store.wiping import Wiper
 
 log = logging.getLogger("threadkeep.data")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.errors import ThreadkeepError, first_of
 from threadkeep.core.records import Event, RunError, RunRecord
 from threadkeep.core.text import storable
 from threadkeep.runtime.live import Live, cancelled, server_lost
@@ -103,8 +103,7 @@ async def _transact(parts: Parts, live: Live, run: RunRecord, statements: list[S
 
 
 async def _describe(parts: Parts, live: Live, error: BaseException) -> RunError:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = first_of(error)
     if isinstance(error, Unmatched):
         nearest = ", ".join(match.agent for match in live.run.matches)
         hint = f" The nearest are: {nearest}." if nearest else ""

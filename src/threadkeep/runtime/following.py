@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
-from threadkeep.core.errors import NotFound, Unavailable
+from threadkeep.core.errors import Unavailable, no_such, shutting_down
+from threadkeep.core.ids import is_id
 from threadkeep.core.records import Event, RunError, RunRecord
-from threadkeep.core.text import is_id
 from threadkeep.runtime.live import cancelled
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.scheduler import Handle, Scheduler
@@ -16,10 +16,6 @@ _CANCEL_WAIT_SECONDS = 10
 
 def is_final(run: RunRecord) -> bool:
     return run.status not in ("waiting", "running")
-
-
-def no_run() -> NotFound:
-    return NotFound("There is no run with this id.", code="unknown_run")
 
 
 def as_seen(run: RunRecord, handle: Handle) -> RunRecord:
@@ -60,7 +56,7 @@ class Following:
                 return Handle(handle.record, False, handle.live)
             if stored.from_outside and stored.record.author == viewer:
                 return handle
-        raise no_run()
+        raise no_such("run")
 
     async def result(self, handle: Handle) -> RunRecord:
         run = handle.record
@@ -87,10 +83,10 @@ class Following:
                 if (away := away + pause) > self._patience:
                     raise
             if self._scheduler.drained:
-                raise Unavailable("This server is shutting down. The run goes on elsewhere.", code="shutting_down")
+                raise shutting_down("The run goes on elsewhere.")
             await asyncio.sleep(pause)
         if (stored := await self._store.runs.get(run_id)) is None:
-            raise no_run()
+            raise no_such("run")
         yield stored.record
 
     async def events(self, handle: Handle, after: int) -> AsyncIterator[Event]:

@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge
+from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge, no_such
+from threadkeep.core.ids import is_id, new_id
+from threadkeep.core.records import User
 from threadkeep.core.references import as_text
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import check_depth, check_idempotency_key, digest, is_id, new_id, storable, to_json
+from threadkeep.core.text import bytes_in, check_depth, check_idempotency_key, digest, storable, to_json
 from threadkeep.runtime import questions
-from threadkeep.runtime.memory import bytes_in
 from threadkeep.runtime.parts import Parts
 from threadkeep.store import attachments
 from threadkeep.store.admission import IdempotencyKey
@@ -20,6 +21,7 @@ from threadkeep.store.conversations import no_conversation
 from threadkeep.store.tickets import Ticket
 
 _MOST_ATTACHMENTS = 100
+_NOBODY = User("")
 
 
 def check_text(text: Any, what: str, limits: Limits) -> str:
@@ -79,6 +81,11 @@ async def check_against_project(parts: Parts, ticket: Ticket) -> None:
     request = ticket.request
     if request.model is not None:
         parts.models.get(request.model)
+    needs_groups = request.question_id is not None or (
+        request.agent is not None and request.agent not in parts.catalogue.among(_NOBODY)
+    )
+    if needs_groups and not ticket.knows_user:  # Otherwise joining the queue reads them, with no round trip of its own.
+        request.user, ticket.knows_user = await parts.store.users.current(request.user), True
     if request.agent is not None:
         parts.catalogue.get(request.agent, request.user)
     if request.question_id is None:
@@ -87,7 +94,7 @@ async def check_against_project(parts: Parts, ticket: Ticket) -> None:
     if stored is None or not stored.question.is_for(request.user):
         if stored and stored.owner == ticket.owner:
             raise Forbidden(f"This question is for {stored.question.to} to answer.", code="not_asked")
-        raise questions.no_question()
+        raise no_such("question")
     ticket.from_outside = stored.owner != ticket.owner
     ticket.owner, ticket.conversation_id = stored.owner, stored.conversation_id
     if ticket.from_outside and request.model is not None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.records import Event, RunRecord
+from threadkeep.core.tasks import ignore_outcome
 from threadkeep.store.tickets import Ticket
 
 T = TypeVar("T")
@@ -97,6 +98,7 @@ class Live:
         if self._work:
             task, waiting = self._work
             task.cancel()
+            task.add_done_callback(ignore_outcome)
             # An agent that ignores cancellation is left behind: it can no longer commit or start a tool.
             self.loop.call_later(_GRACE_SECONDS, _settle, waiting)
 
@@ -131,7 +133,6 @@ class Live:
             if self._timer:
                 self._timer.cancel()
         if self.stopped:
-            task.add_done_callback(lambda _: task.cancelled() or task.exception())  # What it raised no longer matters.
             raise self.stopped
         if task.cancelled():
             raise RuntimeError("The agent let a CancelledError of its own escape.")

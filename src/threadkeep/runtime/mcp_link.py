@@ -14,7 +14,7 @@ from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError, SessionNotFoundError
 
-from threadkeep.core.errors import Unavailable
+from threadkeep.core.errors import Unavailable, first_of
 from threadkeep.core.settings.limits import MB
 from threadkeep.core.settings.mcp import McpServerSettings
 
@@ -137,8 +137,7 @@ class Link:
 
     def _explain(self, error: BaseException) -> str:
         """Never the error's own text, which can quote a URL or header."""
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_of(error)
         if isinstance(error, TimeoutError):
             return "did not start in time"
         if command := self._settings.command:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from threadkeep.core.messages import Message, Segment
+from threadkeep.core.text import bytes_in
 from threadkeep.store import Store
 from threadkeep.store.histories import Exchange
 
@@ -21,10 +22,6 @@ def characters_in(messages: Iterable[Message]) -> int:
 
 def spoken(text: str, speaker: str | None) -> str:
     return f"{speaker}: {text}" if speaker else text
-
-
-def bytes_in(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode())
 
 
 class Entry:

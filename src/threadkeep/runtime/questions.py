@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from threadkeep.authoring.continuation import Continuation
 from threadkeep.core.answers import Unclear, read_answer
-from threadkeep.core.errors import AgentError, NotFound, ThreadkeepError, explain
+from threadkeep.core.errors import AgentError, ThreadkeepError, explain
 from threadkeep.core.records import User
 from threadkeep.core.text import storable
 from threadkeep.runtime.catalogue import Catalogue, Listing
@@ -42,10 +42,6 @@ class Answer:
     """None when the question paused a model's reply."""
     value: Any
     arguments: dict[str, Any]
-
-
-def no_question() -> NotFound:
-    return NotFound("There is no question with this id.", code="unknown_question")
 
 
 def resumption_of(stored: StoredQuestion) -> Resumption:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from threadkeep.core.answers import Unclear, read_answer
-from threadkeep.core.errors import Conflict
+from threadkeep.core.errors import Conflict, no_such
 from threadkeep.core.records import RoutedBy, RunRecord, User
 from threadkeep.runtime import questions
 from threadkeep.runtime.catalogue import Listing
@@ -35,7 +35,7 @@ async def route(parts: Parts, ticket: Ticket, head: Head, run: RunRecord, *, wai
     if request.question_id is not None:
         stored = await parts.store.questions.get(request.question_id)
         if stored is None or not stored.question.is_for(user):
-            raise questions.no_question()
+            raise no_such("question")
         return await _answer(parts, ticket, stored, request.answer, user, run, waited=waited)
     if request.agent is not None and not request.text_may_answer:
         return Route(catalogue.get(request.agent, user), "named", user)
@@ -48,7 +48,7 @@ async def route(parts: Parts, ticket: Ticket, head: Head, run: RunRecord, *, wai
         except Unclear as unclear:
             hint = unclear.message
     last = head.last_agent
-    if last not in catalogue.listings or (among is not None and last not in among):
+    if last not in among:
         last = open_question = None
     if request.agent is not None and not open_question:
         return Route(catalogue.get(request.agent, user), "named", user)
@@ -60,7 +60,7 @@ async def route(parts: Parts, ticket: Ticket, head: Head, run: RunRecord, *, wai
         agent, routed_by, run.matches, run.tied = decision.agent, decision.routed_by, decision.matches, decision.tied
     if agent is None or routed_by is None:
         agent, routed_by = parts.settings.search.fallback, "fallback"
-        if agent not in catalogue.listings or (among is not None and agent not in among):
+        if agent is None or agent not in among:
             raise Unmatched
     if routed_by == "follow_up" and open_question:
         run.hint = hint

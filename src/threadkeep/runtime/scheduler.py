@@ -2,16 +2,14 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from typing import Any
-from weakref import WeakValueDictionary
 
-from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, Unavailable
+from threadkeep.core.errors import NotFound, ThreadkeepError, Unavailable, key_reused, shutting_down
 from threadkeep.core.records import RunError, RunRecord
 from threadkeep.core.requests import TurnRequest
+from threadkeep.core.tasks import Locks, Tasks
 from threadkeep.runtime import finishing, intake
 from threadkeep.runtime.live import Live, cancelled, server_lost
 from threadkeep.runtime.parts import Parts
@@ -45,8 +43,8 @@ class Scheduler:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
         self._store = parts.store
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._arrivals: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+        self._tasks = Tasks()
+        self._arrivals = Locks()
         self._lines: dict[str, list[Live]] = {}
         self.live: dict[str, Live] = {}
         self.arriving: set[str] = set()
@@ -55,33 +53,32 @@ class Scheduler:
         self.drained = False
         self.on_finish: list[Callable[[RunRecord], None]] = []
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-
     async def submit(self, request: TurnRequest, *, look_up_user: bool = False) -> Handle:
-        """Returns once the request is in the queue. The run has a task of its own, so it outlives its caller."""
+        """Returns once the request is in the queue. The run has a task of its own, so it outlives its caller.
+
+        With `look_up_user`, the request's user is only an id, and the rest is in the server's list of users.
+        """
         if self.draining:
-            raise Unavailable("This server is shutting down. Try again.", code="shutting_down")
+            raise shutting_down()
         accepted: asyncio.Future[Handle] = asyncio.get_running_loop().create_future()
-        self._spawn(self._arrive(request, look_up_user, accepted))
+        self._tasks.start(self._arrive(request, look_up_user, accepted))
         return await accepted
 
     async def _arrive(self, request: TurnRequest, look_up_user: bool, accepted: asyncio.Future[Handle]) -> None:
         try:
             # Requests for one conversation enter the queue in the order in which they came.
             line = request.conversation_id or (request.key and (request.owner or request.user.id, request.key))
-            async with self._arrivals.setdefault(line or object(), asyncio.Lock()):
-                if look_up_user:
-                    request.user = await self._store.users.get(request.user.id) or request.user
-                handle, head, is_new = await self._admit(await intake.ticket_for(request, self._parts.settings.limits))
+            async with self._arrivals[line] if line else nullcontext():
+                ticket = await intake.ticket_for(request, self._parts.settings.limits)
+                ticket.knows_user = not look_up_user
+                handle, head, is_new = await self._admit(ticket)
         except Exception as error:
             if not accepted.done():
                 accepted.set_exception(error)
             return
         if not accepted.done():
             accepted.set_result(handle)
-        del request
+        del request, ticket
         if is_new and handle.live:
             if head is None:  # Attachments are stored, and are read back when the run's turn comes.
                 handle.live.ticket.request = replace(handle.live.ticket.request, attachments=())
@@ -110,7 +107,7 @@ class Scheduler:
             return None
         run_id, fingerprint = first
         if fingerprint != key.fingerprint and not ticket.request.redelivered:
-            raise InvalidInput("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+            raise key_reused()
         return await self._store.find_run(run_id)
 
     def handle(self, stored: StoredRun) -> Handle:
@@ -122,7 +119,7 @@ class Scheduler:
         live = self._hold(queued.ticket, queued.record)
         if queued.cancelled or queued.record.status == "running":
             live.stop(cancelled() if queued.cancelled else server_lost())
-        self._spawn(self._serve(live, None))
+        self._tasks.start(self._serve(live, None))
 
     def _hold(self, ticket: Ticket, run: RunRecord) -> Live:
         live = self.live[ticket.id] = Live(ticket, run)
@@ -190,16 +187,14 @@ class Scheduler:
     async def drain(self, seconds: float) -> None:
         """Takes no more requests, and gives the runs in hand time to finish. Those that never began are handed over."""
         self.draining = True
-        deadline = time.monotonic() + seconds
-        while self._tasks and (left := deadline - time.monotonic()) > 0:
-            await asyncio.wait(self._tasks, timeout=left)
+        await self._tasks.wait(seconds)
         stopped = ThreadkeepError(
             "The server was stopped during this turn. Nothing was changed.", code="server_stopped"
         )
         while self._tasks:
             for live in self.live.values():
                 live.stop(HandedOver() if live.run.status == "waiting" else stopped)
-            await asyncio.wait(self._tasks, timeout=0.1)
+            await self._tasks.wait(0.1)
         with suppress(Unavailable):
             await self._store.queue.release()
         self.drained = True

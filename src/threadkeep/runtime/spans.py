@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from opentelemetry.trace import Span, SpanKind, StatusCode
 
-from threadkeep.core.errors import ProjectError, ThreadkeepError
+from threadkeep.core.errors import ThreadkeepError, missing_extra
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.records import RunRecord, Usage
 from threadkeep.core.settings.operations import TraceSettings
@@ -37,8 +37,7 @@ class Spans:
             from opentelemetry.sdk.trace import TracerProvider
             from opentelemetry.sdk.trace.export import BatchSpanProcessor
         except ImportError:
-            fix = "In Threadkeep's checkout, run: pip install '.[otel]'"
-            raise ProjectError(f"`operations.traces` needs a library that is missing. {fix}") from None
+            raise missing_extra("`operations.traces`", "otel") from None
         endpoint = settings.endpoint
         if not urlsplit(endpoint).path.strip("/"):
             endpoint = f"{endpoint.rstrip('/')}/v1/traces"

@@ -6,10 +6,10 @@ from typing import Any
 
 from threadkeep.authoring import Ask
 from threadkeep.core.errors import ThreadkeepError, TooLarge
+from threadkeep.core.ids import DAY_MILLIS, from_millis, new_id
 from threadkeep.core.nesting import running_agent
 from threadkeep.core.records import Question
 from threadkeep.core.requests import Notice
-from threadkeep.core.text import from_millis, new_id
 from threadkeep.runtime import questions as asking
 from threadkeep.runtime.acting import Acting
 from threadkeep.runtime.live import Live
@@ -18,7 +18,6 @@ from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.routing import Route, route
 from threadkeep.runtime.volumes import TurnVolumes
 from threadkeep.store import outbox, questions
-from threadkeep.store.admission import DAY_MILLIS
 from threadkeep.store.conversations import Head
 from threadkeep.store.driver import Statement
 from threadkeep.store.histories import Exchange

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
-from threadkeep.core.errors import Unavailable
+from threadkeep.core.tasks import Tasks, repeat
 from threadkeep.runtime.live import cancelled, server_lost
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.scheduler import Scheduler
@@ -18,22 +16,6 @@ _ATTENTION_SECONDS = 0.05
 _TIDY_SECONDS = 60
 
 
-async def repeat(work: Callable[[], Awaitable[object]], seconds: float, early: asyncio.Event | None = None) -> None:
-    """Does the work now and then every so often, or when `early` is set. A fault in one round does not end it."""
-    early = early or asyncio.Event()
-    while True:
-        early.clear()
-        try:
-            await work()
-        except Unavailable as error:
-            log.debug("Background work is put off: %s", error)
-        except Exception:
-            log.exception("Background work failed, and will be tried again.")
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await early.wait()
-
-
 class Upkeep:
     def __init__(self, parts: Parts, scheduler: Scheduler) -> None:
         self._parts = parts
@@ -42,21 +24,19 @@ class Upkeep:
         self._lease_seconds = parts.settings.limits.lease_seconds
         self._loop = asyncio.get_running_loop()
         self._signalled = asyncio.Event()
-        self._tasks: list[asyncio.Task[None]] = []
+        self._tasks = Tasks()
 
     async def start(self, *, takes_over: bool) -> None:
         server = self._store.queue.server
         await self._store.db.listen(lambda message: self._signalled.set() if message == server else None)
-        rounds = [repeat(self._attend, _ATTENTION_SECONDS, self._signalled)]
+        self._tasks.start(repeat(self._attend, _ATTENTION_SECONDS, self._signalled))
         if takes_over:
-            rounds += [repeat(self._take_over, min(self._lease_seconds / 4, 1)), repeat(self._tidy, _TIDY_SECONDS)]
-        self._tasks = [asyncio.create_task(each) for each in rounds]
+            self._tasks.start(repeat(self._take_over, min(self._lease_seconds / 4, 1)))
+            self._tasks.start(repeat(self._tidy, _TIDY_SECONDS))
         self._store.side.start(repeat(self._renew, self._lease_seconds / 5))
 
     async def stop(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.stop()
 
     async def _renew(self) -> None:
         """Runs on the side thread, so that an agent that blocks the event loop costs nobody their claim."""

@@ -92,13 +92,12 @@ async def explain_search(call: Call, body: ExplainBody) -> Explained:
     """Where a message would go and why, with every agent that was weighed. Nothing runs."""
     call.require("author")
     project = call.doors.project
-    among = None if body.all_agents else project.catalogue.among(call.caller)
-    searched = project.catalogue.listings if among is None else among
-    if body.last_agent is not None and body.last_agent not in searched:
+    among = project.catalogue.among(None if body.all_agents else call.caller)
+    if body.last_agent is not None and body.last_agent not in among:
         raise NotFound(f"No agent named {body.last_agent[:100]!r} is among those searched.", code="unknown_agent")
     found = await call.doors.parts.router.explain(body.query, among=among, last_agent=body.last_agent)
     decision, fallback = found.decision, project.settings.search.fallback
-    falls_back = decision.agent is None and fallback in searched
+    falls_back = decision.agent is None and fallback in among
     return Explained(
         agent=fallback if falls_back else decision.agent,
         routed_by="fallback" if falls_back else decision.routed_by,

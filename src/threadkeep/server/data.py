@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
-from threadkeep.core.data import Erased
+from threadkeep.core.records import Erased
 from threadkeep.server.calls import Call, user_router
 from threadkeep.server.responses import download_headers
 

@@ -14,7 +14,8 @@ import httpx2
 import jwt
 
 from threadkeep.core.errors import Unauthorized, Unavailable
-from threadkeep.core.settings.sso import SsoSettings, check_private_url, is_loopback
+from threadkeep.core.network import is_loopback
+from threadkeep.core.settings.sso import SsoSettings, check_private_url
 
 log = logging.getLogger("threadkeep.sso")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 from threadkeep.core.errors import ProjectError
+from threadkeep.core.ids import new_id
 from threadkeep.core.settings import STATE_FOLDER
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import new_id
 from threadkeep.store.admission import Admission
 from threadkeep.store.attachments import Attachments
 from threadkeep.store.conversations import Conversations

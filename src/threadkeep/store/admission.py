@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 from threadkeep.core.errors import ThreadkeepError, TooMany
+from threadkeep.core.ids import DAY_MILLIS, new_id
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import digest, new_id
-from threadkeep.store import attachments, questions
+from threadkeep.core.text import digest
+from threadkeep.store import attachments, questions, users
 from threadkeep.store.conversations import HEAD_COLUMNS, Conversations, Head, no_conversation
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.queue import Queue
 from threadkeep.store.retrying import transact_until_known
 from threadkeep.store.tickets import Ticket
-
-DAY_MILLIS = 24 * 3600 * 1000
 
 
 class KeyUsed(Exception):
@@ -59,6 +58,8 @@ class Admission:
         if is_new := not ticket.conversation_id:
             ticket.conversation_id = new_id()
         statements = [self._create(ticket) if is_new else self._lock(ticket)]
+        if not ticket.knows_user:
+            statements.append(users.select(request.user.id))
         if key:
             statements.append(self._remember(key, ticket))
         for info, file in zip(ticket.attachments, request.attachments, strict=True):
@@ -82,6 +83,8 @@ class Admission:
             if queued := await self._queue.get(ticket.id):
                 ticket.created, ticket.heard = queued.ticket.created, queued.ticket.heard
             return None
+        if not ticket.knows_user:
+            request.user = users.current(request.user, rows[1])
         running, ticket.created, ticket.heard = rows[-1][0]
         return Head(*rows[0][0]) if running else None
 

@@ -2,10 +2,10 @@
 
 import orjson
 
+from threadkeep.core.ids import DAY_MILLIS
 from threadkeep.core.records import Identity
 from threadkeep.core.text import to_json
 from threadkeep.core.workflow_store import ChatState, Person
-from threadkeep.store.admission import DAY_MILLIS
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.users import load_user
 

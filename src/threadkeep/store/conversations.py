@@ -1,13 +1,15 @@
 """Conversations and their variables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
 
-from threadkeep.core.errors import NotFound
+from threadkeep.core.errors import no_such
+from threadkeep.core.ids import from_millis, is_id
 from threadkeep.core.records import ConversationPage, ConversationState, ConversationSummary
-from threadkeep.core.text import digest, from_millis, is_id
+from threadkeep.core.text import digest
 from threadkeep.store import paging
 from threadkeep.store.driver import Driver, Row, Statement
 
@@ -29,8 +31,7 @@ class Head:
     redactions: int = 0
 
 
-def no_conversation() -> NotFound:
-    return NotFound("There is no conversation with this id.", code="unknown_conversation")
+no_conversation = partial(no_such, "conversation")
 
 
 def lock(conversation_id: str) -> Statement:

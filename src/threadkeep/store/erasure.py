@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 
-from threadkeep.core.data import Erased
 from threadkeep.core.errors import NotFound
-from threadkeep.core.text import first_id_at, to_json
+from threadkeep.core.ids import first_id_at
+from threadkeep.core.records import Erased
+from threadkeep.core.text import to_json
 from threadkeep.store import workflows
 from threadkeep.store.conversations import lock, no_conversation
 from threadkeep.store.driver import Driver, Statement

@@ -10,8 +10,10 @@ from typing import Any, Self
 import asyncpg
 
 from threadkeep.core.errors import ProjectError, Unavailable
+from threadkeep.core.tasks import cancel
 from threadkeep.store import postgres_batch
 from threadkeep.store.driver import MIGRATIONS_TABLE, CommitUnknown, DiskFull, Row, Statement, pending_scripts, spell
+from threadkeep.store.postgres_pool import Pool
 
 log = logging.getLogger("threadkeep.store")
 
@@ -57,7 +59,7 @@ async def _leave_as_is(connection: Any) -> None:
 class PostgresDriver:
     def __init__(self, url: str, pool: Any) -> None:
         self._url = url
-        self._pool = pool
+        self._pool = Pool(pool)
         self._may_define = True
         self.is_quiet: Callable[[], bool] = lambda: False
         self._listeners: list[Callable[[str], None]] = []
@@ -90,7 +92,8 @@ class PostgresDriver:
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         try:
-            rows: list[Row] = await self._pool.fetch(_translate(sql), *args)
+            async with self._pool.lend() as connection:
+                rows: list[Row] = await connection.fetch(_translate(sql), *args)
         except _AWAY as error:
             raise _explained(error) from None
         return rows
@@ -102,7 +105,7 @@ class PostgresDriver:
     ) -> list[list[Row]]:
         committing = False
         try:
-            async with self._pool.acquire() as connection:
+            async with self._pool.lend() as connection:
                 if frequent and self._may_define and postgres_batch.fits(statements):
                     committing = True
                     try:
@@ -138,7 +141,7 @@ class PostgresDriver:
 
     async def migrate(self, scripts: dict[int, str]) -> None:
         try:
-            async with self._pool.acquire() as connection, connection.transaction():
+            async with self._pool.lend() as connection, connection.transaction():
                 await connection.execute("SELECT pg_advisory_xact_lock($1)", _MIGRATION_LOCK)
                 await connection.execute(MIGRATIONS_TABLE)
                 applied = {row[0] for row in await connection.fetch("SELECT number FROM migrations")}
@@ -175,7 +178,6 @@ class PostgresDriver:
 
     async def close(self) -> None:
         if self._listening:
-            self._listening.cancel()
-            await asyncio.wait([self._listening])
+            await cancel(self._listening)
         with suppress(TimeoutError, *_AWAY):
             await asyncio.wait_for(self._pool.close(), 5)

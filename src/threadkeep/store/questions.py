@@ -6,9 +6,10 @@ from typing import Any
 import orjson
 
 from threadkeep.core.errors import Conflict
+from threadkeep.core.ids import from_millis, is_id
 from threadkeep.core.records import Question, QuestionPage, User
 from threadkeep.core.requests import Notice
-from threadkeep.core.text import from_millis, is_id, to_json
+from threadkeep.core.text import to_json
 from threadkeep.store import paging
 from threadkeep.store.conversations import lock
 from threadkeep.store.driver import Driver, Row, Statement

@@ -7,8 +7,9 @@ from typing import Any
 import orjson
 
 from threadkeep.core.doors import Order
+from threadkeep.core.ids import made_at
 from threadkeep.core.records import RunRecord, Turn, TurnPage
-from threadkeep.core.text import made_at, to_json
+from threadkeep.core.text import to_json
 from threadkeep.store import paging
 from threadkeep.store.driver import Driver, Row, Statement
 from threadkeep.store.histories import Exchange, dump_messages

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from threadkeep.core.tasks import cancel
 from threadkeep.store.driver import Driver
 
 T = TypeVar("T")
@@ -39,10 +40,7 @@ class SideThread:
 
     async def close(self) -> None:
         async def finish() -> None:
-            tasks = asyncio.all_tasks() - {asyncio.current_task()}
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel(*(task for task in asyncio.all_tasks() if task is not asyncio.current_task()))
             if self._db:
                 await self._db.close()
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, fields
 
 import orjson
 
+from threadkeep.core.ids import made_at
 from threadkeep.core.records import AttachmentInfo, RunRecord
 from threadkeep.core.requests import Notice, TurnRequest
-from threadkeep.core.text import made_at, to_json
+from threadkeep.core.text import to_json
 from threadkeep.store.driver import Row
 from threadkeep.store.users import load_user
 
@@ -26,6 +27,8 @@ class Ticket:
     created: int = 0
     heard: str | None = None
     """The question that the latest turn had put when the request arrived."""
+    knows_user: bool = True
+    """False until the user's name and groups have been read from the server's list."""
 
     def record(self) -> RunRecord:
         """The run's record before it starts."""

@@ -5,9 +5,10 @@ import secrets
 
 import orjson
 
-from threadkeep.core.errors import NotFound
+from threadkeep.core.errors import no_such
+from threadkeep.core.ids import from_millis, made_at, new_id
 from threadkeep.core.records import TokenInfo, TokenKind, User
-from threadkeep.core.text import from_millis, made_at, new_id, to_json
+from threadkeep.core.text import to_json
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.users import USER_COLUMNS, load_user, read_user
 
@@ -60,8 +61,4 @@ class Tokens:
 
     async def revoke(self, token_id: str, user_id: str | None) -> None:
         sql = "DELETE FROM tokens WHERE id = $1 AND user_id = COALESCE($2, user_id)"
-        await self._db.transact([Statement(sql, (token_id, user_id), no_token)])
-
-
-def no_token() -> NotFound:
-    return NotFound("There is no token with this id.", code="unknown_token")
+        await self._db.transact([Statement(sql, (token_id, user_id), lambda: no_such("token"))])

@@ -8,8 +8,9 @@ from typing import Any
 import orjson
 
 from threadkeep.core.errors import InvalidInput
+from threadkeep.core.ids import first_id_at, made_at
 from threadkeep.core.records import Status
-from threadkeep.core.text import first_id_at, made_at, storable
+from threadkeep.core.text import storable
 from threadkeep.core.usage import Bucket, RunFacts, RunFactsPage, UsageReport
 from threadkeep.store import paging
 from threadkeep.store.driver import Driver, Row

@@ -1,5 +1,6 @@
 """The server's own list of users."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from threadkeep.core.text import to_json
 from threadkeep.store.driver import Driver, Row, Statement
 
 USER_COLUMNS = "users.id, name, group_names, roles"
+_SELECT = f"SELECT {USER_COLUMNS} FROM users WHERE id = $1"
 
 
 def load_user(data: dict[str, Any]) -> User:
@@ -17,6 +19,15 @@ def load_user(data: dict[str, Any]) -> User:
 
 def read_user(row: Row) -> User:
     return User(row[0], row[1], tuple(orjson.loads(row[2])), tuple(orjson.loads(row[3])), listed=True)
+
+
+def select(user_id: str) -> Statement:
+    return Statement(_SELECT, (user_id,))
+
+
+def current(user: User, selected: Sequence[Row]) -> User:
+    """A listed user as they are now. One who is no longer in the list has no groups."""
+    return read_user(selected[0]) if selected else User(user.id, user.name)
 
 
 class Users:
@@ -29,12 +40,12 @@ class Users:
         await self._db.transact([Statement(sql, (user.id, user.name, to_json(user.groups), to_json(user.roles)))])
 
     async def get(self, user_id: str) -> User | None:
-        rows = await self._db.fetch(f"SELECT {USER_COLUMNS} FROM users WHERE id = $1", user_id)
+        rows = await self._db.fetch(_SELECT, user_id)
         return read_user(rows[0]) if rows else None
 
     async def current(self, user: User) -> User:
         """The user with the groups that they have now, as far as we can know them."""
-        return (await self.get(user.id) or User(user.id, user.name)) if user.listed else user
+        return current(user, await self._db.fetch(_SELECT, user.id)) if user.listed else user
 
     async def all(self) -> list[User]:
         return [read_user(row) for row in await self._db.scan(f"SELECT {USER_COLUMNS} FROM users ORDER BY id")]

@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 
 from threadkeep.core.errors import Unavailable
+from threadkeep.core.ids import DAY_MILLIS
 from threadkeep.core.settings.limits import MB
-from threadkeep.store.admission import DAY_MILLIS
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.sqlite import SqliteDriver
 

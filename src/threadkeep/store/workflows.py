@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from threadkeep.core.ids import DAY_MILLIS
 from threadkeep.core.settings.limits import Limits
 from threadkeep.core.text import to_json
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, StoredWorkflowRun, Superseded
 from threadkeep.store import outbox, paging
-from threadkeep.store.admission import DAY_MILLIS
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.runs import Runs
 

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 
 from threadkeep.core.channels import ChannelError, Message, Place, RemoteFile, Undeliverable
 from threadkeep.core.errors import NotFound, ThreadkeepError, TooLarge, Unavailable
+from threadkeep.core.ids import new_id
 from threadkeep.core.records import Attachment, User
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import new_id
 from threadkeep.core.workflow_store import ChatState, Entry, RunState
 from threadkeep.workflows import commands
 from threadkeep.workflows.chats import Chats, place_data
@@ -86,7 +86,7 @@ class Backlog:
                     await started.result()
             self._host.wake(self._chats.outgoing, owner)
 
-        self._chats.spawn(attend())
+        self._chats.tasks.start(attend())
 
     def refusal(self, message: Message, user: User, owner: str, error: ThreadkeepError) -> Entry:
         log.warning("%s: message %r is refused: %s", owner, message.id, error.message)

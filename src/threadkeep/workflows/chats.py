@@ -5,10 +5,10 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
-from weakref import WeakValueDictionary
 
 from threadkeep.core.channels import Channel, ChannelSettings, Place
 from threadkeep.core.records import Identity, User
+from threadkeep.core.tasks import Locks, Tasks
 from threadkeep.core.text import digest
 from threadkeep.core.workflow_store import ChatState, Entry, Person
 from threadkeep.workflows.graph import Plan
@@ -35,8 +35,8 @@ class Chats:
         self.source = settings.type
         self.incoming, self.outgoing = f"in:{self.name}", f"out:{self.name}"
         self._allow = frozenset(settings.allow)
-        self._showing: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._showing = Locks()
+        self.tasks = Tasks()
 
     def owner(self, chat: str, thread: str) -> str:
         return f"@{self.source}:{self.name}:{chat}:{thread}"
@@ -91,34 +91,21 @@ class Chats:
         data = {"place": place_data(place), "reply_to": reply_to, "posts": [["notice", text]]}
         return Entry(self.outgoing, owner, data, author)
 
-    def spawn(self, work: Any) -> asyncio.Task[None]:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-        return task
-
     @asynccontextmanager
     async def working(self, place: Place, message_id: str | None) -> AsyncIterator[None]:
         """Shows that work is going on, for one message of a place at a time, unless it is over quickly."""
 
         async def show() -> None:
-            async with self._showing.setdefault(place, asyncio.Lock()):
+            async with self._showing[place]:
                 with suppress(Exception):
                     if message_id is not None:
                         await self.channel.show_working(place, message_id)
 
         shown: list[asyncio.Task[None]] = []
-        timer = asyncio.get_running_loop().call_later(_QUICK_SECONDS, lambda: shown.append(self.spawn(show())))
+        timer = asyncio.get_running_loop().call_later(_QUICK_SECONDS, lambda: shown.append(self.tasks.start(show())))
         try:
             yield
         finally:
             timer.cancel()
             for task in shown:
                 task.cancel()
-
-    async def stop(self) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=1)
-        while self._tasks:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.wait(self._tasks, timeout=0.1)

@@ -12,15 +12,24 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from typing import Any
-from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter
 
 from threadkeep.core.answers import Unclear, read_answer
-from threadkeep.core.errors import InvalidInput, NotFound, ThreadkeepError, TooMany, Unavailable
+from threadkeep.core.errors import (
+    NotFound,
+    ThreadkeepError,
+    TooMany,
+    Unavailable,
+    key_reused,
+    no_such,
+    shutting_down,
+)
+from threadkeep.core.ids import is_id
 from threadkeep.core.records import Attachment, Question, RunError, RunRecord
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import check_idempotency_key, digest, is_id
+from threadkeep.core.tasks import Locks, cancel
+from threadkeep.core.text import check_idempotency_key, digest
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, Superseded
 from threadkeep.core.workflows import StepResult, WorkflowRun
 from threadkeep.workflows import values
@@ -35,10 +44,6 @@ log = logging.getLogger("threadkeep.workflows")
 _POLL_SECONDS = 0.05
 _FULL_SECONDS = 0.5
 _CHANGED = RunError(code="workflow_changed", message="The workflow was changed, and this run cannot go on in it.")
-
-
-def no_run() -> NotFound:
-    return NotFound("There is no workflow run with this id.", code="unknown_workflow_run")
 
 
 def request_key(state: RunState, idempotency_key: str) -> str:
@@ -58,14 +63,14 @@ class Engine:
         self.in_hand: dict[str, asyncio.Task[WorkflowRun | None]] = {}
         self._running: Counter[str] = Counter()
         """By owner."""
-        self._lines: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+        self._lines = Locks()
 
     async def run(
         self, plan: Plan, state: RunState, files: Sequence[Attachment], *, key: str | None, wait: bool
     ) -> WorkflowRun:
         """A repeat of the idempotency key gives the first run. From a channel, the input need not be the same."""
         if self._host.is_stopping():
-            raise Unavailable("This server is shutting down. Try again.", code="shutting_down")
+            raise shutting_down()
         key = None if key is None else request_key(state, key)
         progress = Progress(state)
         stop = progress.next(plan)
@@ -83,7 +88,7 @@ class Engine:
         stored_files = _files().dump_json(list(files)).decode() if files else None
         run_id, first = await self._runs.begin(state, stored_files, key, fingerprint)
         if first != fingerprint:
-            raise InvalidInput("This Idempotency-Key was used for another request.", code="idempotency_key_reused")
+            raise key_reused()
         if run_id == state.id:
             self._hold(run_id, self._drive(plan, progress, files, wakes=0, told=set()), state.owner)
             if not wait:
@@ -120,7 +125,7 @@ class Engine:
                     return found
             stored = await self._runs.get(run_id) if is_id(run_id) else None
             if stored is None or stored.state.owner != owner:
-                raise no_run()
+                raise no_such("workflow run")
             if stored.state.continued_in:
                 run_id = stored.state.continued_in
                 continue
@@ -130,7 +135,7 @@ class Engine:
                 return found
             rested_after = stored.wakes if stored.at_rest else None
             if self._host.is_stopping():
-                raise Unavailable("This server is shutting down. The run goes on elsewhere.", code="shutting_down")
+                raise shutting_down("The run goes on elsewhere.")
             await asyncio.sleep(_POLL_SECONDS)
 
     async def awaited_question(self, plan: Plan, state: RunState, text: str) -> Question | None:
@@ -165,9 +170,7 @@ class Engine:
     async def stop(self, seconds: float) -> None:
         if tasks := list(self.in_hand.values()):
             await asyncio.wait(tasks, timeout=seconds)
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            await cancel(*tasks)
 
     def _hold(self, run_id: str, work: Awaitable[WorkflowRun | None], owner: str = "") -> None:
         async def hold() -> WorkflowRun | None:
@@ -254,7 +257,7 @@ class Engine:
 
     async def _submit_patiently(self, request: TurnRequest) -> Started:
         """The run has been accepted, so a full queue makes it wait, in order, rather than fail."""
-        async with self._lines.setdefault((request.owner, request.key or request.idempotency_key), asyncio.Lock()):
+        async with self._lines[(request.owner, request.key or request.idempotency_key)]:
             for _ in range(int(self._host.limits.turn_seconds / _FULL_SECONDS)):
                 with suppress(TooMany):
                     return await self._host.doors.submit(request)

@@ -4,21 +4,21 @@ A plain message for a lone agent node goes straight into the run queue. Any othe
 one that would overtake such a message, and `Backlog` takes it from there.
 """
 
-import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter
 
 from threadkeep.core.channels import Message, Place, Press, Receipt, options_of
 from threadkeep.core.errors import ThreadkeepError, TooMany, Unavailable
+from threadkeep.core.ids import new_id
 from threadkeep.core.records import Identity, Question, User
 from threadkeep.core.references import as_text
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.text import new_id, storable, to_json
+from threadkeep.core.tasks import Locks
+from threadkeep.core.text import storable, to_json
 from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import commands
 from threadkeep.workflows.backlog import Arrival, Backlog
@@ -53,11 +53,11 @@ class Inbox:
         self._chats = chats
         self._backlog = backlog
         self._host = chats.host
-        self._arrivals: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
+        self._arrivals = Locks()
 
     async def receive(self, message: Message) -> None:
         arrived = new_id()
-        async with self._arrivals.setdefault(message.place, asyncio.Lock()):
+        async with self._arrivals[message.place]:
             await self._receive(_cleaned(message), arrived)
 
     async def _receive(self, message: Message, arrived: str) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from threadkeep.core.channels import ChannelError
 from threadkeep.core.errors import Unavailable
+from threadkeep.core.tasks import cancel
 from threadkeep.core.workflow_store import Entry, OutboxStore, Superseded
 
 log = logging.getLogger("threadkeep.channels")
@@ -53,10 +54,7 @@ class Lanes:
                 self.wake(lane)
 
     async def stop(self) -> None:
-        if tasks := list(self.tasks.values()):
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+        await cancel(*self.tasks.values())
 
     async def _clear(self, lane: str) -> None:
         failures = 0

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from threadkeep.core.errors import ThreadkeepError
+from threadkeep.core.ids import made_at
 from threadkeep.core.records import Attachment, RunError, RunRecord
 from threadkeep.core.requests import Notice, TurnRequest
-from threadkeep.core.text import made_at, storable
+from threadkeep.core.text import storable
 from threadkeep.core.workflow_store import NodeTurn, RunState
 from threadkeep.core.workflows import StepResult, WorkflowRun, WorkflowStatus
 from threadkeep.workflows import values

@@ -9,6 +9,7 @@ from typing import Any
 
 from threadkeep.core.channels import ChannelError
 from threadkeep.core.errors import ThreadkeepError, Unavailable
+from threadkeep.core.tasks import cancel
 from threadkeep.workflows.backlog import Backlog
 from threadkeep.workflows.chats import Chats
 from threadkeep.workflows.engine import Engine
@@ -85,8 +86,7 @@ class Station:
         self._held_until = self._next_try = 0
         if listening := self._listening:
             self._listening = None
-            listening.cancel()
-            await asyncio.wait([listening])
+            await cancel(listening)
         for lanes in self.lanes.values():
             await lanes.stop()
 
@@ -98,7 +98,7 @@ class Station:
                 if outgoing.tasks:
                     await asyncio.wait(outgoing.tasks.values(), timeout=_FLUSH_SECONDS)
         await self._stand_down()
-        await self.chats.stop()
+        await self.chats.tasks.stop(after=1)
         with suppress(Unavailable):
             await self._outbox.release(self.chats.name)
         await self.chats.channel.aclose()

@@ -5,8 +5,8 @@ import logging
 from typing import Any
 
 from threadkeep.core.errors import Unauthorized
+from threadkeep.core.ids import new_id
 from threadkeep.core.records import User
-from threadkeep.core.text import new_id
 from threadkeep.core.workflows import WorkflowRun
 from threadkeep.workflows import values
 from threadkeep.workflows.engine import Engine

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import orjson
 from pydantic import AfterValidator, Field, SecretStr
 
-from threadkeep.core.errors import InvalidInput, ProjectError
+from threadkeep.core.errors import InvalidInput, missing_extra
 
 ApiUrl = Annotated[str, Field(pattern=r"^https?://[^/\s]"), AfterValidator(lambda url: url.rstrip("/"))]
 
@@ -25,8 +25,7 @@ Secret = Annotated[SecretStr, AfterValidator(_trimmed)]
 
 def require_extra(extra: str, module: str) -> None:
     if find_spec(module) is None:
-        fix = f"In Threadkeep's checkout, run: pip install '.[{extra}]'"
-        raise ProjectError(f"A {extra} trigger needs a library that is missing. {fix}")
+        raise missing_extra(f"A {extra} trigger", extra)
 
 
 def read_object(text: str | bytes) -> dict[str, Any]:

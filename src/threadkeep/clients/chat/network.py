@@ -4,12 +4,12 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from threadkeep.core.channels import ChannelError, Undeliverable
+from threadkeep.core.network import new_session, proxy_for
+from threadkeep.core.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
@@ -19,18 +19,8 @@ SILENT = logging.Logger("silent", logging.CRITICAL + 1)
 """For the services' libraries, which would log tokens, socket tickets and people's messages."""
 
 
-def proxy_for(url: str) -> str | None:
-    parts = urlsplit(url)
-    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
-
-
-def new_session(api_url: str) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),  # Slow downloads must not use up the connections of replies.
-        timeout=aiohttp.ClientTimeout(total=30),
-        proxy=proxy_for(api_url),
-        cookie_jar=aiohttp.DummyCookieJar(),
-    )
+def session_for(api_url: str) -> aiohttp.ClientSession:
+    return new_session(proxy_for(api_url), aiohttp.ClientTimeout(total=30))
 
 
 def unreachable(service: str, error: Exception) -> ChannelError:
@@ -55,19 +45,15 @@ class Chores:
     """Calls that only tidy up a chat. An acknowledgement does not wait for them, and they are not retried."""
 
     def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._tasks = Tasks()
 
     def start(self, work: Coroutine[Any, Any, Any]) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._done)
-
-    def _done(self, task: asyncio.Task[Any]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            log.warning("A chat was not updated: %s", error)
+        self._tasks.start(work).add_done_callback(_log_failure)
 
     async def finish(self) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=2)
-        for task in self._tasks:
-            task.cancel()
+        await self._tasks.stop(after=2)
+
+
+def _log_failure(task: asyncio.Task[Any]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        log.warning("A chat was not updated: %s", error)

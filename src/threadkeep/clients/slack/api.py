@@ -7,7 +7,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from threadkeep.clients.chat.network import DOWNLOAD_TIMEOUT, SILENT, new_session, read_file, unreachable
+from threadkeep.clients.chat.network import DOWNLOAD_TIMEOUT, SILENT, read_file, session_for, unreachable
 from threadkeep.core.channels import ChannelError, RemoteFile, Undeliverable
 
 _BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
@@ -22,7 +22,7 @@ class Api:
 
     @property
     def _session(self) -> aiohttp.ClientSession:
-        self.client.session = self.client.session or new_session(str(self._url))
+        self.client.session = self.client.session or session_for(str(self._url))
         return self.client.session
 
     async def read(self, method: str, **arguments: str) -> Any:

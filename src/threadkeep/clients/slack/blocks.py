@@ -7,9 +7,7 @@ from threadkeep.clients.chat.forms import FormField, fields_of, without_null
 from threadkeep.clients.slack.markup import LONGEST_MESSAGE
 from threadkeep.core.channels import options_of
 from threadkeep.core.records import Question
-from threadkeep.core.text import to_json
-
-Json = dict[str, Any]
+from threadkeep.core.text import Json, to_json
 
 _MOST_BUTTONS = 10
 _MOST_OPTIONS = 100

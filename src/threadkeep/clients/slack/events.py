@@ -6,16 +6,15 @@ import time
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
-from weakref import WeakValueDictionary
 
 from threadkeep.clients.chat import MALFORMED, read_object
 from threadkeep.clients.chat.network import Chores
 from threadkeep.clients.slack import blocks, markup
 from threadkeep.clients.slack.api import Api
-from threadkeep.clients.slack.blocks import Json
 from threadkeep.core.channels import Inbox, Message, Place, Press, Receipt, RemoteFile, Undeliverable
 from threadkeep.core.records import Identity
-from threadkeep.core.text import digest
+from threadkeep.core.tasks import Locks
+from threadkeep.core.text import Json, digest
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +28,8 @@ class Events:
         self._me: Json = {}
         self._starting = asyncio.Lock()
         self._people: dict[str, tuple[float, Identity]] = {}
-        self._queues: WeakValueDictionary[Place, asyncio.Lock] = WeakValueDictionary()
+        self._arrivals = Locks()
+        """They keep a message that needs a look-up ahead of a later one that does not."""
 
     async def sign_in(self) -> Json:
         async with self._starting:
@@ -81,7 +81,7 @@ class Events:
             return None
         # A direct chat is one conversation, but a reply belongs in the thread that the person wrote in.
         id = f"{event['ts']}/{event['thread_ts']}" if place.direct and "thread_ts" in event else event["ts"]
-        async with self._queue(place):
+        async with self._arrivals[place]:
             sender = await self._person(event["user"])
             files = tuple([await self._file(file) for file in event.get("files") or ()])
         return Message(id, sender, place, markup.from_message(text, bot), files, addressed)
@@ -90,7 +90,7 @@ class Events:
         action, message = payload["actions"][0], payload["message"]
         question_id, _, option = (action.get("selected_option") or action)["value"].partition(":")
         place = _place(payload["channel"]["id"], message)
-        async with self._queue(place):
+        async with self._arrivals[place]:
             sender = await self._person(payload["user"]["id"])
         if option:
             result = await inbox.press(
@@ -126,10 +126,6 @@ class Events:
         done = blocks.answered(mrkdwn, sender.name or sender.id, answer)
         update = self._api.write("chat.update", channel=place.chat, ts=ts, text=mrkdwn, blocks=done, parse="none")
         self._chores.start(update)
-
-    def _queue(self, place: Place) -> asyncio.Lock:
-        """Keeps a message that needs a look-up ahead of a later one that does not."""
-        return self._queues.setdefault(place, asyncio.Lock())
 
     async def _person(self, id: str) -> Identity:
         """Raises when Slack is away: without the profile, `identify` might take the sender for someone else."""

@@ -9,7 +9,7 @@ import aiohttp
 from telegram import Bot, error
 from telegram.request import BaseRequest, RequestData
 
-from threadkeep.clients.chat.network import DOWNLOAD_TIMEOUT, SILENT, new_session, read_file, unreachable
+from threadkeep.clients.chat.network import DOWNLOAD_TIMEOUT, SILENT, read_file, session_for, unreachable
 from threadkeep.core.channels import ChannelError, ChatMoved, Undeliverable
 
 POLL_SECONDS = 20
@@ -29,7 +29,7 @@ class _Requests(BaseRequest):
 
     @property
     def session(self) -> aiohttp.ClientSession:
-        self._session = self._session or new_session(self._api_url)
+        self._session = self._session or session_for(self._api_url)
         return self._session
 
     async def initialize(self) -> None:

@@ -14,10 +14,11 @@ from threadkeep.clients.chat.network import Chores
 from threadkeep.clients.chat.spans import Span, from_post
 from threadkeep.clients.telegram import Settings, markup
 from threadkeep.clients.telegram.api import POLL_SECONDS, Api
-from threadkeep.clients.telegram.updates import KINDS, Ignored, Json, Tap, Upgrade, read_update
+from threadkeep.clients.telegram.updates import KINDS, Ignored, Tap, Upgrade, read_update
 from threadkeep.core.channels import ChannelError, Inbox, Message, Place, Post, RemoteFile, Undeliverable, options_of
 from threadkeep.core.errors import NotFound, Unauthorized
 from threadkeep.core.records import Question
+from threadkeep.core.text import Json
 
 log = logging.getLogger(__name__)
 

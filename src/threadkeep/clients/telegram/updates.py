@@ -1,12 +1,11 @@
 """Reading Telegram's updates."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from threadkeep.core.channels import Message, Place, Press, RemoteFile
 from threadkeep.core.records import Identity
+from threadkeep.core.text import Json
 
-Json = dict[str, Any]
 KINDS = ["message", "callback_query"]
 
 

@@ -25,18 +25,18 @@ from threadkeep.core.settings.http import HeaderValue, Url, check_header
 Media = Literal["image", "pdf"]
 
 
-class Provider(NamedTuple):
+class Vendor(NamedTuple):
     base_url: str
     key_variable: str | None
     attachments: tuple[Media, ...]
 
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY", ("image", "pdf")),
-    "anthropic": Provider("https://api.anthropic.com", "ANTHROPIC_API_KEY", ("image", "pdf")),
-    "openrouter": Provider("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ("image", "pdf")),
-    "gemini": Provider("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", ("image",)),
-    "ollama": Provider("http://localhost:11434/v1", None, ()),
+    "openai": Vendor("https://api.openai.com/v1", "OPENAI_API_KEY", ("image", "pdf")),
+    "anthropic": Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY", ("image", "pdf")),
+    "openrouter": Vendor("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ("image", "pdf")),
+    "gemini": Vendor("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY", ("image",)),
+    "ollama": Vendor("http://localhost:11434/v1", None, ()),
 }
 
 _OUR_FIELDS = ("model", "messages", "system", "tools", "stream", "response_format", "n")

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator
 
+from threadkeep.core.network import is_loopback
 from threadkeep.core.records import Role
 from threadkeep.core.settings.base import Section, Texts
 from threadkeep.core.settings.http import check_url
@@ -20,10 +21,6 @@ def claim_texts(value: Any) -> tuple[str, ...]:
 
 Rule = dict[str, Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(claim_texts)]]
 """Claims, each with the values that will do. A person fits when every claim has one of its values."""
-
-
-def is_loopback(url: str) -> bool:
-    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def check_private_url(url: str) -> str:

@@ -12,7 +12,7 @@ from threadkeep.core.errors import ModelError
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.records import Attachment
 from threadkeep.core.settings.models import Media, ModelSettings
-from threadkeep.models.wire import Json
+from threadkeep.core.text import Json
 
 MCP_NAME = "app"
 TOOL_SECONDS = 24 * 3600

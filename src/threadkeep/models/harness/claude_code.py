@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from threadkeep.core.messages import ToolCall
+from threadkeep.core.text import Json
 from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
-from threadkeep.models.wire import Json, dumps
+from threadkeep.models.wire import dumps
 
 _TOOLS = "Bash,Read,Write,Edit,Glob,Grep"
 _OFF = (

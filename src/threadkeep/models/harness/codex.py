@@ -6,9 +6,9 @@ from pathlib import Path
 
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.text import Json
 from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
 from threadkeep.models.harness.sandbox import WORK
-from threadkeep.models.wire import Json
 
 _OFF = (
     *("apps", "browser_use", "computer_use", "daemon_auto_start", "enable_request_compression", "goals", "hooks"),

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from aiohttp import web
 
+from threadkeep.core.tasks import cancel
 from threadkeep.models.harness.process import LINE_BYTES
 from threadkeep.models.harness.tunnels import Tunnels
 
@@ -32,9 +33,8 @@ class Gateway:
             listener.close()
         for connection in self._server.connections:
             connection.force_close()
-        for task in self._handling:
-            task.cancel()
-        await asyncio.gather(*self._handling, self._tunnels.close(), return_exceptions=True)
+        await cancel(*self._handling)
+        await self._tunnels.close()
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         sent = request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix("Bearer ")

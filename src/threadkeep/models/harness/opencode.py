@@ -4,10 +4,11 @@ import shutil
 from collections.abc import Iterator
 
 from threadkeep.core.messages import ToolCall
+from threadkeep.core.text import Json
 from threadkeep.models.api import CUT_NOTICE
 from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
 from threadkeep.models.harness.sandbox import PATH
-from threadkeep.models.wire import Json, dumps
+from threadkeep.models.wire import dumps
 
 _DATABASE = ".local/share/opencode/opencode.db"
 _OFF = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 import orjson
@@ -11,9 +10,11 @@ from aiohttp import web
 from threadkeep.core.errors import ModelError
 from threadkeep.core.records import Usage
 from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.text import Json
 from threadkeep.models.faults import Refusal, explain_refusal, explain_silence
 from threadkeep.models.harness.meter import Meter
-from threadkeep.models.wire import Json, dumps
+from threadkeep.models.provider import Provider
+from threadkeep.models.wire import dumps
 
 PATHS = ("/v1/messages", "/v1/responses", "/v1/chat/completions")
 """The key is good for much else, such as the account's files and stored responses."""
@@ -31,7 +32,7 @@ class Relay:
         self,
         settings: ModelSettings,
         key: str | None,
-        http: aiohttp.ClientSession,
+        provider: Provider,
         prepare: Callable[[Json], bool],
         on_text: Callable[[str], None],
     ) -> None:
@@ -39,7 +40,7 @@ class Relay:
         self.called = False
         self.fault: ModelError | None = None
         """Why the latest request failed, if it did."""
-        self._settings, self._key, self._http = settings, key, http
+        self._settings, self._key, self._provider = settings, key, provider
         self._prepare, self._on_text = prepare, on_text
         self._failures = 0
         self._gap = ""
@@ -53,14 +54,10 @@ class Relay:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return _refusal(400, f"The gateway does not pass on this request: {error}")
         settings, response = self._settings, web.StreamResponse()
+        url = self._provider.url(request.path if settings.provider == "anthropic" else request.path[len("/v1") :])
         try:
-            async with self._http.post(
-                settings.endpoint + (request.path if settings.provider == "anthropic" else request.path[len("/v1") :]),
-                params=[*request.query.items(), *parse_qsl(urlsplit(settings.base_url or "").query)],
-                headers=self._headers(request),
-                data=dumps(body),
-                allow_redirects=False,
-            ) as answer:
+            url = url.with_query([*request.query.items(), *url.query.items()])
+            async with await self._provider.post(url, self._headers(request), dumps(body)) as answer:
                 if answer.status != 200:
                     return await self._refused(answer)
                 response.content_type = answer.content_type
@@ -91,7 +88,7 @@ class Relay:
             headers["x-api-key"] = self._key
         elif self._key:
             headers["authorization"] = f"Bearer {self._key}"
-        return headers | {name.lower(): value.get_secret_value() for name, value in self._settings.headers.items()}
+        return headers
 
     async def _pass_on(
         self, answer: aiohttp.ClientResponse, request: web.Request, response: web.StreamResponse, streamed: bool

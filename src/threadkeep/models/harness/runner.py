@@ -7,13 +7,11 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-
-import aiohttp
 
 from threadkeep.core.errors import ContextOverflow, ModelError
 from threadkeep.core.messages import Message, ModelRequest, ModelResponse
 from threadkeep.core.settings.models import ModelSettings
+from threadkeep.core.tasks import cancel
 from threadkeep.core.text import storable
 from threadkeep.models import wire
 from threadkeep.models.harness import sandbox
@@ -26,6 +24,7 @@ from threadkeep.models.harness.prompt import Prompt
 from threadkeep.models.harness.relay import PATHS, Relay
 from threadkeep.models.harness.tools import ToolServer
 from threadkeep.models.harness.tunnels import Tunnels
+from threadkeep.models.provider import Provider
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ class _CannotResume(Exception):
 class Harness:
     def __init__(self, kind: type[Adapter], settings: ModelSettings, env: Mapping[str, str]) -> None:
         self.kind, self.settings, self.env = kind, settings, env
-        self._http: aiohttp.ClientSession | None = None
+        self.provider = Provider(settings)
 
     async def complete(self, request: ModelRequest) -> ModelResponse:
         if request.session:
@@ -53,21 +52,7 @@ class Harness:
             return await _Turn(self, request, Path(private)).run()
 
     async def aclose(self) -> None:
-        if http := self._http:
-            self._http = None
-            await http.close()
-
-    @property
-    def http(self) -> aiohttp.ClientSession:
-        if self._http is None:
-            seconds = self.settings.timeout_seconds
-            self._http = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0),
-                timeout=aiohttp.ClientTimeout(sock_connect=min(20, seconds), sock_read=seconds),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                trust_env=urlsplit(self.settings.endpoint).hostname not in ("localhost", "127.0.0.1", "::1"),
-            )
-        return self._http
+        await self.provider.aclose()
 
 
 class _Turn:
@@ -142,7 +127,7 @@ class _Turn:
         )
         adapter = self._kind(job)
         self._output = Output(adapter, request)
-        self._relay = Relay(settings, self._key, self._harness.http, adapter.prepare, self._output.stream)
+        self._relay = Relay(settings, self._key, self._harness.provider, adapter.prepare, self._output.stream)
         routes: dict[str, Handler] = dict.fromkeys(PATHS, self._relay.handle)
         if job.tools:
             routes["/mcp"] = ToolServer(request.tools, self._output.call_tool).handle
@@ -174,8 +159,7 @@ class _Turn:
 
     async def _end(self) -> None:
         if self._reading:
-            self._reading.cancel()
-            await asyncio.gather(self._reading, return_exceptions=True)
+            await cancel(self._reading)
         await self._process.end()
         if self._gateway:
             await self._gateway.close()

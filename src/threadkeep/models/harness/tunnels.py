@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 
+from threadkeep.core.tasks import Tasks
+
 _CONNECT = re.compile(rb"CONNECT ([A-Za-z0-9.-]{1,253}):(\d{1,5}) HTTP/1\.[01]\r\n")
 _REFUSAL = b"This host is not in the model's allow_hosts, or the request is not HTTPS.\n"
 _MOST_AT_ONCE = 64
@@ -20,21 +22,16 @@ def allows(patterns: Sequence[str], host: str, port: int) -> bool:
 class Tunnels:
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
-        self._open: set[asyncio.Task[None]] = set()
+        self._open = Tasks()
 
     def accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(self._open) >= _MOST_AT_ONCE:
             writer.close()
             return
-        task = asyncio.create_task(self._serve(reader, writer))
-        self._open.add(task)
-        task.add_done_callback(self._open.discard)
-        task.add_done_callback(lambda _: writer.close())
+        self._open.start(self._serve(reader, writer)).add_done_callback(lambda _: writer.close())
 
     async def close(self) -> None:
-        for task in self._open:
-            task.cancel()
-        await asyncio.gather(*self._open, return_exceptions=True)
+        await self._open.stop()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(OSError, EOFError, UnicodeError, asyncio.LimitOverrunError):

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from threadkeep.core.ids import new_id
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import new_id
 from threadkeep.runtime.volumes.tree import remove
 from threadkeep.runtime.volumes.working_copy import WorkingCopy
 from threadkeep.store.volumes import Volume

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from threadkeep.core.errors import InvalidInput, NotFound
 from threadkeep.core.files import FileInfo, FilePage, path_fault
-from threadkeep.core.text import from_millis
+from threadkeep.core.ids import from_millis
 from threadkeep.store import paging, volumes
 from threadkeep.store.driver import Driver
 from threadkeep.store.volumes import Entry, Volume

@@ -10,8 +10,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from threadkeep.core.errors import AgentError, InvalidInput, TooLarge
 from threadkeep.core.files import open_inside
+from threadkeep.core.ids import new_id
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import new_id
 from threadkeep.runtime.volumes import tree
 from threadkeep.runtime.volumes.tree import Stamp
 from threadkeep.store import volumes
