@@ -13,6 +13,7 @@ from threadkeep.core.errors import Conflict, InvalidInput, Unavailable
 from threadkeep.store import migrations
 from threadkeep.store.driver import Driver
 from threadkeep.store.sqlite import SqliteDriver
+from threadkeep.store.sqlite_dialect import is_locked
 
 
 def back_up(source: Path, target: Path) -> None:
@@ -107,7 +108,7 @@ def _alone_with(source: Path) -> sqlite3.Connection:
         connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         connection.close()
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+        if is_locked(error):
             raise Conflict("The SQLite file is in use. Stop the server, and then move.") from None
         raise Unavailable(f"{source} cannot be read: {error}.") from None
     return connection

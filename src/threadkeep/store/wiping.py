@@ -15,6 +15,7 @@ from threadkeep.core.ids import DAY_MILLIS
 from threadkeep.core.settings.limits import MB
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.sqlite import SqliteDriver
+from threadkeep.store.sqlite_dialect import is_locked
 
 QUICK_BYTES = 64 * MB
 _PATIENCE_SECONDS = 10
@@ -28,7 +29,7 @@ def _insist(connection: sqlite3.Connection, sql: str) -> None:
             if not (row and row[0]):  # A checkpoint says in its result that it was held up.
                 return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            if not is_locked(error):
                 raise
         time.sleep(0.05)  # Each attempt holds up writers for a moment.
     raise sqlite3.OperationalError("another program is using it")
