@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from threadkeep.search.encoder import Encoder, Floats
-from threadkeep.search.text import words
+from threadkeep.search.text import MAX_CHARACTERS, words
 
 Packed = NDArray[np.int8]
 
 VERSION = 2
 """Part of the cache's name. Raise it when a text's numbers change."""
 
-MAX_CHARACTERS = 1000
 SPELLING_SIZE = 768
 SHARED_LENGTH = 0.25
 _FIRST_DENSE_SCRIPT = "\u0e00"
@@ -39,20 +38,14 @@ class Features:
         shared = unrelated.mean(axis=0)
         self._offset = shared * max(0.0, 1 - SHARED_LENGTH / float(np.linalg.norm(shared)))
 
-    def pack(self, text: str, *, remember: bool = False) -> Packed:
-        """Both vectors at one byte a number, which loses no accuracy and makes the index a quarter of the size."""
-        text = text[:MAX_CHARACTERS]
-        found = words(text)
-        parts = self._meaning(text, found, remember), _spelling(found, SPELLING_SIZE)
-        return np.concatenate([np.rint(part * (127 / (np.abs(part).max() or 1))) for part in parts]).astype(np.int8)
-
     def foreign_share(self, text: str) -> float:
         """How much of the text, from 0 to 1, is in scripts that the encoder does not know."""
         found = [] if text.isascii() else words(text)
         return sum(len(word) for word in found if not self._encoder.reads(word[0])) / max(1, sum(map(len, found)))
 
-    def _meaning(self, text: str, found: list[str], remember: bool) -> Floats:
+    def meaning(self, text: str, *, remember: bool = False) -> Floats:
         """To an encoder, all texts in a script that it does not know look alike. Spelling stands in for those."""
+        found = words(text := text[:MAX_CHARACTERS])
         encode = self._encoder.encode_example if remember else self._encoder.encode
         foreign = [word for word in found if not self._encoder.reads(word[0])]
         if not foreign:
@@ -61,6 +54,12 @@ class Features:
         if known := " ".join(word for word in found if self._encoder.reads(word[0])):
             vector += unit(encode(known) - self._offset) * len(known)
         return vector
+
+
+def pack(text: str, meaning: Floats) -> Packed:
+    """Both vectors at one byte a number, which loses no accuracy and makes the index a quarter of the size."""
+    parts = meaning, _spelling(words(text[:MAX_CHARACTERS]), SPELLING_SIZE)
+    return np.concatenate([np.rint(part * (127 / (np.abs(part).max() or 1))) for part in parts]).astype(np.int8)
 
 
 def unpack(packed: Packed) -> Vectors:

@@ -20,8 +20,8 @@ from threadkeep.core.errors import Unavailable
 from threadkeep.core.text import storable
 from threadkeep.search.cache import VectorCache
 from threadkeep.search.encoder import Encoder, Floats
-from threadkeep.search.features import VERSION, Features, Packed, Vectors, meanings, unit, unpack
-from threadkeep.search.records import Candidate, Entry
+from threadkeep.search.features import VERSION, Features, Packed, Vectors, meanings, pack, unit, unpack
+from threadkeep.search.records import Candidate, Entry, Ranking
 from threadkeep.search.text import sentences, spoken
 
 Places = NDArray[np.intp]
@@ -43,19 +43,20 @@ ENOUGH_EXAMPLES = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
-    candidates: list[Candidate]
-    """Best first."""
-    follow_up: float
-    """How much of the text the stock follow-ups account for: about 0 to 1."""
-    off_topic: float
-    """The same for the stock requests that no agent serves."""
-
-
-@dataclass(frozen=True, slots=True)
 class _Scope:
     agents: Places
     bar: float
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A text that is ready to be ranked among some agents."""
+
+    text: str
+    meaning: Floats
+    foreign: float
+    """How much of it is in scripts that the encoder does not know."""
+    scope: _Scope
 
 
 class Index:
@@ -71,13 +72,13 @@ class Index:
         unrelated = cache.fetch("raw", off_topic, lambda text: encoder.encode_example(text).tobytes())
         self._features = Features(encoder, np.frombuffer(unrelated, np.float32).reshape(len(off_topic), -1))
 
-        def pack(text: str) -> bytes:
+        def packed(text: str) -> bytes:
             if closed.is_set():
                 raise Unavailable("Search was closed while it was starting.")
-            return self._features.pack(text, remember=True).tobytes()
+            return pack(text, self._features.meaning(text, remember=True)).tobytes()
 
         texts = [*stock, *(text for group in self.texts for text in group)]
-        self._rows: Packed = np.frombuffer(cache.fetch("packed", texts, pack), np.int8).reshape(len(texts), -1)
+        self._rows: Packed = np.frombuffer(cache.fetch("packed", texts, packed), np.int8).reshape(len(texts), -1)
         cache.prune()
 
         self._follow_ups = len(follow_ups)
@@ -103,11 +104,14 @@ class Index:
         total = weighted.sum(axis=0)
         return own, unit(total), (unit(total - weighted) * own).sum(axis=1)
 
-    def rank(self, text: str, among: frozenset[str] | None) -> Ranking:
-        scope = self._scope(among)
+    def read(self, text: str, among: frozenset[str] | None) -> Query:
+        """The slow part of a search, which is mostly the encoder."""
+        return Query(text, self._features.meaning(text), self._features.foreign_share(text), self._scope(among))
+
+    def rank(self, read: Query, *, with_examples: bool) -> Ranking:
+        query, foreign, scope = unpack(pack(read.text, read.meaning)), read.foreign, read.scope
         if not len(scope.agents):
             return Ranking([], 0, 0)
-        query = unpack(self._features.pack(text))
         likeness = self.centres @ query.meaning
         agents = scope.agents[_largest((likeness * self.lift)[scope.agents], SHORTLIST)]
         groups = [self._nearest_rows(agent, query) for agent in agents]
@@ -119,7 +123,7 @@ class Index:
 
         shares = np.add.reduceat(weights[: starts[-1]], starts[:-1])
         examples, likeness = self._examples[agents], likeness[agents]
-        if foreign := self._features.foreign_share(text):
+        if foreign:
             # Where words are all there is to go by, one text that shares them is enough.
             shared_words = np.maximum.reduceat(rows.spelling[: starts[-1]] @ query.spelling, starts[:-1])
             likeness = np.maximum(likeness, foreign * shared_words)
@@ -132,13 +136,18 @@ class Index:
         # The more agents there are, the likelier it is that one of them shares some words by chance.
         needed += foreign * 0.03 * np.log(max(1, len(scope.agents) / 3))
 
-        candidates = []
-        for place in np.argsort(-scores, kind="stable"):
-            agent = agents[place]
-            nearest = groups[place][np.argsort(-nearness[starts[place] : starts[place + 1]])[:3]] - self._starts[agent]
-            entry, texts = self.entries[agent], tuple(self.texts[agent][row] for row in nearest)
-            numbers = float(scores[place]), float(closeness[place]), float(needed[place])
-            candidates.append(Candidate(entry.name, entry.description, *numbers, texts))
+        def nearest_texts(place: int) -> tuple[str, ...]:
+            nearest = groups[place][np.argsort(-nearness[starts[place] : starts[place + 1]])[:3]]
+            return tuple(self.texts[agents[place]][row] for row in nearest - self._starts[agents[place]])
+
+        found = zip(
+            [self.entries[agent] for agent in agents], scores.tolist(), closeness.tolist(), needed.tolist(), strict=True
+        )
+        candidates = [
+            Candidate(entry.name, entry.description, score, close, bar, nearest_texts(place) if with_examples else ())
+            for place, (entry, score, close, bar) in enumerate(found)
+        ]
+        candidates.sort(key=lambda candidate: -candidate.score)
         rest = weights[starts[-1] :]
         return Ranking(candidates, float(rest[is_follow_up].sum()), float(rest[~is_follow_up].sum()))
 

@@ -59,3 +59,13 @@ class Overlap:
             f"{self.other} may take requests meant for {self.agent}, such as {quoted}. Add examples like these to "
             f"{self.agent}, with the words that tell the two apart. If no words do, merge the two agents."
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    candidates: list[Candidate]
+    """Best first."""
+    follow_up: float
+    """How much of the text the stock follow-ups account for: about 0 to 1."""
+    off_topic: float
+    """The same for the stock requests that no agent serves."""

@@ -1,21 +1,29 @@
-"""Search for async callers: all work happens off the event loop."""
+"""Search for async callers.
+
+Indexing and encoding run on threads. Ranking is many small array operations, which from a thread would each wait for
+the interpreter's lock, so it runs on the event loop.
+"""
 
 import asyncio
 import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from threadkeep.core.records import SearchResult
 from threadkeep.core.settings.search import SearchSettings
-from threadkeep.search.records import Decision, Entry, Explanation, Overlap
+from threadkeep.search import rule
+from threadkeep.search.records import Decision, Entry, Explanation, Overlap, Ranking
 
 if TYPE_CHECKING:
     from threadkeep.search.index import Index
 
 T = TypeVar("T")
+
+_THREADS = min(4, (os.cpu_count() or 1) + 1)  # One more than cores, since each also waits for the interpreter.
 
 
 class Router:
@@ -53,19 +61,18 @@ class Router:
         limit: int | None = None,
     ) -> SearchResult:
         """The real matches, best first. With `last_agent`, a follow-up has none."""
-        decision = (await self._decide(query, among, last_agent, limit)).decision
+        decision = (await self._decide(query, among, last_agent, limit=limit)).decision
         return SearchResult(matches=decision.matches if decision.routed_by == "search" else [], tied=decision.tied)
 
     async def route(self, message: str, *, among: frozenset[str] | None, last_agent: str | None) -> Decision:
-        return (await self.explain(message, among=among, last_agent=last_agent)).decision
+        return (await self._route(message, among, last_agent, with_examples=False)).decision
 
     async def explain(
         self, message: str, *, among: frozenset[str] | None = None, last_agent: str | None = None
     ) -> Explanation:
         """What `route` decides, and why."""
-        if last_agent and not self._settings.follow_ups:
-            return Explanation(Decision(last_agent, "follow_up"), "search.follow_ups is off.", [])
-        return await self._decide(message, among, last_agent, None)
+        found = await self._route(message, among, last_agent, with_examples=True)
+        return replace(found, candidates=[replace(each, score=rule.shown(each.score)) for each in found.candidates])
 
     async def overlaps(self) -> list[Overlap]:
         def find(index: "Index") -> list[Overlap]:
@@ -75,25 +82,32 @@ class Router:
 
         return await self._run(find)
 
-    async def _decide(
-        self, text: str, among: frozenset[str] | None, last_agent: str | None, limit: int | None
+    async def _route(
+        self, message: str, among: frozenset[str] | None, last_agent: str | None, *, with_examples: bool
     ) -> Explanation:
-        def work(index: "Index") -> Explanation:
-            from threadkeep.search.rule import decide
+        if last_agent and not self._settings.follow_ups:
+            return Explanation(Decision(last_agent, "follow_up"), "search.follow_ups is off.", [])
+        return await self._decide(message, among, last_agent, with_examples=with_examples)
 
-            return decide(
-                text,
-                lambda reading: index.rank(reading, among),
-                last_agent=last_agent,
-                strictness=self._settings.strictness,
-                limit=limit or self._settings.matches,
-            )
+    async def _decide(
+        self,
+        message: str,
+        among: frozenset[str] | None,
+        last_agent: str | None,
+        *,
+        limit: int | None = None,
+        with_examples: bool = False,
+    ) -> Explanation:
+        async def rank(text: str) -> Ranking:
+            index, query = await self._run(lambda index: (index, index.read(text, among)))
+            return index.rank(query, with_examples=with_examples)
 
-        return await self._run(work)
+        strictness, limit = self._settings.strictness, limit or self._settings.matches
+        return await rule.decide(message, rank, last_agent=last_agent, strictness=strictness, limit=limit)
 
     async def _run(self, work: "Callable[[Index], T]") -> T:
         # Threads of its own, so that agents that block the loop's threads cannot hold up routing.
-        self._threads = self._threads or ThreadPoolExecutor(min(4, os.cpu_count() or 1), "threadkeep-search")
+        self._threads = self._threads or ThreadPoolExecutor(_THREADS, "threadkeep-search")
         return await asyncio.get_running_loop().run_in_executor(self._threads, lambda: work(self._ready()))
 
     def _ready(self) -> "Index":

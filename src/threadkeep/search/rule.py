@@ -1,19 +1,21 @@
 """Turns scores into a decision: match or refuse, and stay or switch."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from threadkeep.core.records import Match
 from threadkeep.core.text import storable
-from threadkeep.search.features import MAX_CHARACTERS
-from threadkeep.search.index import Ranking
-from threadkeep.search.records import Candidate, Decision, Explanation
-from threadkeep.search.text import sentences, words
+from threadkeep.search.records import Candidate, Decision, Explanation, Ranking
+from threadkeep.search.text import MAX_CHARACTERS, sentences, words
+
+Rank = Callable[[str], Awaitable[Ranking]]
 
 PASTE_LENGTH = 300
 TIE = 0.9
 RUNNER_UP = 0.5
+CLEAR = 0.7
+"""A last sentence that asks this clearly for the last agent settles it, and the longer whole is not encoded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +24,13 @@ class _Verdict:
     chosen: Candidate | None
     reason: str
 
+    @property
+    def score(self) -> float:
+        return self.chosen.score if self.chosen else -math.inf
 
-def decide(
-    message: str, rank: Callable[[str], Ranking], *, last_agent: str | None, strictness: float, limit: int
-) -> Explanation:
-    verdicts = [_judge(text, rank, last_agent, strictness) for text in _readings(message, last_agent)]
-    verdict = max(verdicts, key=lambda verdict: verdict.chosen.score if verdict.chosen else -math.inf)
+
+async def decide(message: str, rank: Rank, *, last_agent: str | None, strictness: float, limit: int) -> Explanation:
+    verdict = max(await _verdicts(message.strip(), rank, last_agent, strictness), key=lambda verdict: verdict.score)
     candidates, chosen = verdict.candidates, verdict.chosen
     if chosen is None:
         decision = Decision(last_agent, "follow_up" if last_agent else None, _matches(candidates[:limit]))
@@ -36,35 +39,36 @@ def decide(
         others = [other for other in others if _is_close(other) and other.score >= RUNNER_UP * chosen.score]
         tied = not last_agent and limit > 1 and bool(others) and others[0].score >= TIE * chosen.score
         decision = Decision(chosen.agent, "search", _matches([chosen, *others][:limit]), tied)
-    shown = [replace(candidate, score=_shown(candidate.score)) for candidate in candidates]
-    return Explanation(decision, verdict.reason, shown)
+    return Explanation(decision, verdict.reason, candidates)
 
 
-def _readings(message: str, last_agent: str | None) -> list[str]:
-    """The message, and the parts of it where a request may hide.
+async def _verdicts(message: str, rank: Rank, last_agent: str | None, strictness: float) -> list[_Verdict]:
+    """On the message, and on the parts of it where a request may hide.
 
     People close one subject before they open the next ("No room, thanks. Find me a taxi."), and they put a request
     before or after what they paste.
     """
-    message = message.strip()
     head, tail = storable(message[:MAX_CHARACTERS]), storable(message[-MAX_CHARACTERS:])
-    readings = [head]
     is_paste = len(message) > MAX_CHARACTERS or (len(message) > PASTE_LENGTH and "\n" in message)
-    if is_paste:
-        readings += sentences(head)[:1]
-    if is_paste or last_agent:
-        readings += sentences(tail)[-1:]
-    return list(dict.fromkeys(readings))
+    parts = [*sentences(head)[:is_paste], *(sentences(tail)[-1:] if is_paste or last_agent else ())]
+    verdicts = [await _judge(part, rank, last_agent, strictness) for part in dict.fromkeys(parts) if part != head]
+    if not is_paste and any(
+        each.chosen and each.chosen.agent == last_agent and each.score >= CLEAR for each in verdicts
+    ):
+        return verdicts
+    return [await _judge(head, rank, last_agent, strictness), *verdicts]
 
 
-def _judge(text: str, rank: Callable[[str], Ranking], last_agent: str | None, strictness: float) -> _Verdict:
+async def _judge(text: str, rank: Rank, last_agent: str | None, strictness: float) -> _Verdict:
     length = len(words(text))
     if not length:
         return _Verdict([], None, "The message has no words.")
-    ranking = rank(text)
+    ranking = await rank(text)
     if not ranking.candidates:
         return _Verdict([], None, "There is no agent to search.")
-    candidates = [replace(candidate, needed=candidate.needed * strictness) for candidate in ranking.candidates]
+    candidates = ranking.candidates
+    if strictness != 1:
+        candidates = [replace(each, needed=each.needed * strictness) for each in candidates]
     best = candidates[0]
     if not _is_close(best):
         return _Verdict(candidates, None, f"The nearest agent, {best.agent}, is not close enough.")
@@ -90,9 +94,9 @@ def _is_close(candidate: Candidate) -> bool:
 
 
 def _matches(candidates: list[Candidate]) -> list[Match]:
-    return [Match(agent=each.agent, description=each.description, score=_shown(each.score)) for each in candidates]
+    return [Match(agent=each.agent, description=each.description, score=shown(each.score)) for each in candidates]
 
 
-def _shown(score: float) -> float:
+def shown(score: float) -> float:
     """From 0 to 1, in the same order."""
     return round(math.tanh(1.5 * max(score, 0)), 3)

@@ -28,3 +28,6 @@ def spoken(name: str) -> str:
 
 def script(char: str) -> str:
     return unicodedata.name(char, "").partition(" ")[0]
+
+
+MAX_CHARACTERS = 1000
