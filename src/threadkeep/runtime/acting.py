@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from threadkeep.authoring import Ask, Reply, Run, Tool, functions
+from threadkeep.authoring import Ask, History, Reply, Run, Tool, functions
 from threadkeep.authoring.names import NamesView
 from threadkeep.authoring.run import Prompt, Secrets, Workings
 from threadkeep.core.errors import AgentError
@@ -40,35 +40,39 @@ class Acting:
     ) -> None:
         """`head` has the model that this turn binds the conversation to."""
         self._parts, self._live, self._route, self._head, self._volumes = parts, live, route, head, volumes
-        self._speaker = speaker
+        self._attachments, self._speaker = attachments, speaker
         self._agent = agent = route.listing.agent
         self.workings = Workings(agent, parts.catalogue.names, memory.variables)
         self.steps: list[Message] = []
-        self._run: Run[Any] = Run(
-            id=live.run.id,
-            conversation_id=memory.conversation_id,
-            message=live.run.message,
-            attachments=attachments,
-            user=route.requester,
-            answered_by=live.ticket.request.user if route.answer else None,
+        self._model_calls = ModelCalls(parts, live, memory, agent.name, route.requester.id)
+        self._tool_calls = ToolCalls(parts, live)
+
+    def _new_run(self) -> Run[Any]:
+        """It refers to us. If we kept it too, the turn's attachments would stay until a garbage collection."""
+        ticket = self._live.ticket
+        return Run(
+            id=ticket.id,
+            conversation_id=ticket.conversation_id,
+            message=ticket.request.message,
+            attachments=self._attachments,
+            user=self._route.requester,
+            answered_by=ticket.request.user if self._route.answer else None,
             conv=NamesView(self.workings.shared),
-            secrets=Secrets(agent.secrets, parts.env),
+            secrets=Secrets(self._agent.secrets, self._parts.env),
             _workings=self.workings,
             _services=self,
         )
-        self._model_calls = ModelCalls(parts, live, memory, agent.name, route.requester.id)
-        self._tool_calls = ToolCalls(parts, live, self._run)
 
     async def act(self) -> str | Ask:
-        answer, name = self._route.answer, self._agent.name
+        run, answer, name = self._new_run(), self._route.answer, self._agent.name
         if answer is None:
-            returned = await functions.call(self._agent.function, self._run)
+            returned = await functions.call(self._agent.function, run)
         elif answer.continuation:
-            returned = await functions.call(answer.continuation.function, self._run, answer.value, **answer.arguments)
+            returned = await functions.call(answer.continuation.function, run, answer.value, **answer.arguments)
         else:
-            returned = await self._reply(*resumed(answer.arguments, answer.value))
+            returned = await self._reply(run, *resumed(answer.arguments, answer.value))
         self._refuse_dropped(returned)
-        outcome = await self._reply(returned.instructions) if isinstance(returned, Reply) else returned
+        outcome = await self._reply(run, returned.instructions) if isinstance(returned, Reply) else returned
         self._refuse_dropped(returned, outcome)
         if not isinstance(outcome, str | Ask):
             kind = "nothing" if outcome is None else f"a {type(outcome).__name__}"
@@ -91,7 +95,7 @@ class Acting:
             if (name := history.stored_as(self._agent.name))
         }
 
-    def _reader(self, history: Any, named_model: str | None) -> Reader:
+    def _reader(self, history: History | None, named_model: str | None) -> Reader:
         if named := named_model or self._agent.model:
             reader = Reader(self._parts.models.get(named), history, 0)
         else:
@@ -101,8 +105,10 @@ class Acting:
             self._live.allow(self._parts.settings.limits.harness_turn_seconds, "harness_turn_seconds")
         return reader
 
-    async def _reply(self, instructions: str, before: Sequence[Message] = (), step: Step | None = None) -> str | Ask:
-        listing, run = self._route.listing, self._run
+    async def _reply(
+        self, run: Run[Any], instructions: str, before: Sequence[Message] = (), step: Step | None = None
+    ) -> str | Ask:
+        listing = self._route.listing
         reader = self._reader(listing.history, None)
         remote = await self._parts.mcp.tools_for(self._agent.name, listing.mcp_tools) if listing.mcp_tools else ()
         tools = by_name([*listing.tools, *remote])
@@ -113,9 +119,9 @@ class Acting:
         if self._live.ticket.request.stream:
             request.on_text = self._emit_text
         if reader.model.is_harness:
-            request.session = await self._session(reader, tools)
-        loop = ToolLoop(self._model_calls, self._tool_calls, reader, tools, request, self.steps)
-        outcome = await loop.run(step)
+            request.session = await self._session(run, reader, tools)
+        loop = ToolLoop(run, self._model_calls, self._tool_calls, reader, tools, request, self.steps)
+        outcome = await loop.finish(step)
         self.workings.outcomes = [made for made in self.workings.outcomes if made not in loop.unasked]
         return outcome
 
@@ -124,13 +130,13 @@ class Acting:
             if pauses(tool):
                 raise AgentError(f"The tool {name!r} of agent {self._agent.name!r} waits for the user, which {where}.")
 
-    async def _session(self, reader: Reader, tools: dict[str, Tool]) -> Session:
+    async def _session(self, run: Run[Any], reader: Reader, tools: dict[str, Tool]) -> Session:
         cannot = f"the model {reader.model.name!r}, a CLI harness, cannot do. Pick another model"
         self._refuse_pausing(tools, cannot)
 
         async def call_tool(call: ToolCall) -> Message:
             self._tool_calls.count(1)
-            [outcome] = await self._tool_calls.run([call], tools)
+            [outcome] = await self._tool_calls.run(run, [call], tools)
             if isinstance(outcome, Ask):
                 raise AgentError(f"The tool {call.name!r} waits for the user, which {cannot}.")
             return outcome
@@ -138,18 +144,19 @@ class Acting:
         # A session holds the agent's instructions and tool calls, so it is one agent's, for one author.
         kept_as = self._route.listing.history.stored_as(self._agent.name)
         return Session(
-            state=await self._volumes.open_private(digest(self._agent.name, kept_as, self._run.user.id)),
+            state=await self._volumes.open_private(digest(self._agent.name, kept_as, run.user.id)),
             files=await self._volumes.open_files(),
-            epoch=digest(reader.model.binding, reader.session_start, kept_as or self._run.id),
+            epoch=digest(reader.model.binding, reader.session_start, kept_as or run.id),
             turn=self._head.turn + 1,
             call_tool=call_tool,
             report_tool=self._tool_calls.report,
             count_lost=self._live.run.usage.add,
         )
 
-    async def prompt(self, prompt: Prompt) -> Any:
+    async def prompt(self, run: Run[Any], prompt: Prompt) -> Any:
         if asyncio.get_running_loop() is not self._live.loop:  # A plain `def` agent ran it with `asyncio.run`.
-            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self.prompt(prompt), self._live.loop))
+            on_loop = asyncio.run_coroutine_threadsafe(self.prompt(run, prompt), self._live.loop)
+            return await asyncio.wrap_future(on_loop)
         reader, tools = self._reader(prompt.history, prompt.model), by_name(prompt.tools)
         self._refuse_pausing(tools, "only `run.reply` can do")
         if tools and reader.model.is_harness:
@@ -158,10 +165,10 @@ class Acting:
             )
         message = Message("user", prompt.text, attachments=tuple(prompt.attachments))
         request = ModelRequest(instructions=prompt.instructions, messages=[message])
-        loop = ToolLoop(self._model_calls, self._tool_calls, reader, tools, request)
+        loop = ToolLoop(run, self._model_calls, self._tool_calls, reader, tools, request)
         text, value = await prompting.prompt(loop, prompt.output)
         if prompt.history and prompt.history != self._route.listing.history:
-            author = self._run.user.id
+            author = run.user.id
             exchange = Exchange(self._head.turn + 1, self._agent.name, author, prompt.text, text, tuple(loop.steps))
             self._model_calls.added.setdefault(prompt.history, []).append(Entry(exchange))
         return value
@@ -187,5 +194,6 @@ class Acting:
         """A failed turn changes nothing, so the same request made again finds the conversation at the same turn."""
         if self._route.answer and self._route.question:
             return digest(self._route.question.question.id)
-        run, files = self._run, [file.digest for file in self._live.ticket.attachments]
-        return digest(run.conversation_id, self._head.turn, run.user.id, self._agent.name, run.message, files)
+        ticket, author = self._live.ticket, self._route.requester.id
+        message, files = ticket.request.message, [file.digest for file in ticket.attachments]
+        return digest(ticket.conversation_id, self._head.turn, author, self._agent.name, message, files)

@@ -136,4 +136,7 @@ class Live:
             raise self.stopped
         if task.cancelled():
             raise RuntimeError("The agent let a CancelledError of its own escape.")
-        return task.result()
+        try:
+            return task.result()
+        finally:
+            del task  # An error refers to this frame, and would keep itself and the whole turn alive through it.

@@ -41,7 +41,7 @@ async def prompt(loop: ToolLoop, output: Any) -> tuple[str, Any]:
     if output is not str:
         loop.request.output = _shape(output)[1]
     for _ in range(_TRIES):
-        if not isinstance(text := await loop.run(), str):
+        if not isinstance(text := await loop.finish(), str):
             raise AgentError("A tool asked a question inside `run.prompt`. Only `run.reply` can pause.")
         try:
             return text, text if output is str else _read(output, text)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from threadkeep.authoring import Ask, Tool, ask_user
+from threadkeep.authoring import Ask, Run, Tool, ask_user
 from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.text import storable, to_json
 from threadkeep.runtime.model_calls import ModelCalls, Reader
@@ -28,6 +28,7 @@ class Step:
 
 @dataclass
 class ToolLoop:
+    run: Run[Any]
     model_calls: ModelCalls
     tool_calls: ToolCalls
     reader: Reader
@@ -38,7 +39,7 @@ class ToolLoop:
     unasked: list[Ask] = field(default_factory=list)
     """Questions of tools that ran beside the one whose question ends the turn."""
 
-    async def run(self, step: Step | None = None) -> str | Ask:
+    async def finish(self, step: Step | None = None) -> str | Ask:
         opening = self.request.messages
         self.request.tools = [tool.spec for tool in self.tools.values()]
         try:
@@ -89,7 +90,7 @@ class ToolLoop:
                 results[at] = result(call, "Give `question` as text, and any `choices` as texts.", is_error=True)
         due = {at: call for at, call in enumerate(calls) if at not in results}
         asks: list[Ask] = []
-        for at, outcome in zip(due, await self.tool_calls.run(list(due.values()), self.tools), strict=True):
+        for at, outcome in zip(due, await self.tool_calls.run(self.run, list(due.values()), self.tools), strict=True):
             if isinstance(outcome, Ask) and asks:
                 self.unasked.append(outcome)
                 text = "Not done: it needs the user's answer, and another question came first. Call it again later."

@@ -152,9 +152,9 @@ class Scheduler:
             live.refuse_if_stopped()
             changes = await live.stoppably(turn.run(), parts.settings.limits.turn_seconds)
             return await finishing.commit(parts, live, changes)
+        except HandedOver:
+            raise
         except Exception as error:
-            if isinstance(error, HandedOver):
-                raise
             return await finishing.fail(parts, live, error)
         finally:
             if turn and turn.volumes:

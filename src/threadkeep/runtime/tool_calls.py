@@ -33,10 +33,9 @@ def by_name(tools: Sequence[Tool]) -> dict[str, Tool]:
 class ToolCalls:
     """The tool calls of one turn."""
 
-    def __init__(self, parts: Parts, live: Live, run: Run[Any]) -> None:
+    def __init__(self, parts: Parts, live: Live) -> None:
         self._parts = parts
         self._live = live
-        self._run = run
         self._count = 0
         self._positions: dict[int, tuple[ToolCall, int]] = {}
         self._reported: dict[str, ToolCall] = {}
@@ -48,14 +47,14 @@ class ToolCalls:
                 f"The turn made more than {limit} tool calls (limits.tool_calls).", code="too_many_tool_calls"
             )
 
-    async def run(self, calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Message | Ask]:
+    async def run(self, run: Run[Any], calls: Sequence[ToolCall], tools: Mapping[str, Tool]) -> list[Message | Ask]:
         """Runs the calls side by side. If one raises, the others are cancelled."""
         if not calls:
             return []
         await self._begin(calls)
         try:
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(self._run_one(call, tools)) for call in calls]
+                tasks = [group.create_task(self._run_one(run, call, tools)) for call in calls]
         except ExceptionGroup as failures:
             first = failures.exceptions[0]
         else:
@@ -96,14 +95,14 @@ class ToolCalls:
                 [store.queue.progress(record), store.queue.tool_use(record, position)], durable=False
             )
 
-    async def _run_one(self, call: ToolCall, tools: Mapping[str, Tool]) -> Message | Ask:
+    async def _run_one(self, run: Run[Any], call: ToolCall, tools: Mapping[str, Tool]) -> Message | Ask:
         try:
             if (tool := tools.get(call.name)) is None:
                 raise ToolError(f"There is no tool named {call.name!r}. The tools are: {', '.join(tools) or 'none'}.")
             if not isinstance(call.arguments, dict):
                 raise ToolError("The arguments must be a JSON object.")
             with self._parts.telemetry.tool_call(call):
-                returned = await tool.call(self._run, call.arguments)
+                returned = await tool.call(run, call.arguments)
             outcome = result(call, self._cut(returned.text if isinstance(returned, Ask) else returned))
         except ToolError as error:
             returned, outcome = "", result(call, self._cut(str(error)), is_error=True)

@@ -27,6 +27,7 @@ def create_api(app: App) -> FastAPI:
         redirect_slashes=False,
         docs_url=None,  # FastAPI's pages load their scripts from another host.
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},  # We have our own.
     )
     api.state.app = app
     problems.install(api)

@@ -27,6 +27,8 @@ _LAST_RESPONSES_SECONDS = 3
 _STRAGGLER_SECONDS = 2
 _HANDOVER_SECONDS = 1
 _HEAD_BYTES = 64 * 1024
+# By default a collection comes so soon that all the turns under way survive it, and are walked again and again.
+_YOUNG_OBJECTS = 20_000
 
 
 class _Http(HttpToolsProtocol):
@@ -78,6 +80,7 @@ class _Server(uvicorn.Server):
 
     async def main_loop(self) -> None:
         gc.freeze()  # What was loaded so far stays, so collections need not walk it again.
+        gc.set_threshold(_YOUNG_OBJECTS)
         self._on_ready()
         warming = asyncio.create_task(self._warm_up())
         try:
