@@ -3,7 +3,7 @@
 import pytest
 
 from threadkeep import App
-from threadkeep.app.checks import naming_scheme
+from threadkeep.app.naming import naming_scheme
 from threadkeep.core.errors import ProjectError
 
 GOOD = "from threadkeep import agent\n@agent\ndef one(run):\n    'One.'\n"

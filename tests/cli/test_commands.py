@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from threadkeep.cli import COMMANDS
-from threadkeep.cli.common import plain
+from threadkeep.cli.printing import plain
 
 
 def snapshot(folder):

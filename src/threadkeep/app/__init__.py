@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
-from threadkeep.app import checks, routing, workflows
+from threadkeep.app import checks, search, workflows
 from threadkeep.app.base import Caller
 from threadkeep.app.data import DataDoors
 from threadkeep.app.files import FileDoors
@@ -15,6 +15,7 @@ from threadkeep.app.project import Project
 from threadkeep.app.reading import ReadingDoors
 from threadkeep.app.turns import TurnDoors
 from threadkeep.app.users import Users
+from threadkeep.app.workflow_doors import WorkflowDoors
 from threadkeep.core.doors import Doors
 from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.messages import Model
@@ -34,7 +35,7 @@ Mode = Literal["server", "embedded", "command"]
 """A server also listens to channels. A command only reads and administers, so it takes over nobody's runs."""
 
 
-class App(TurnDoors, ReadingDoors, FileDoors, DataDoors, workflows.WorkflowDoors):
+class App(WorkflowDoors, TurnDoors, ReadingDoors, FileDoors, DataDoors):
     """Use it as `async with App.load(folder) as app`. Its doors are those of `Client`, with a `user` argument."""
 
     users: Users
@@ -75,7 +76,7 @@ class App(TurnDoors, ReadingDoors, FileDoors, DataDoors, workflows.WorkflowDoors
                 env=env,
                 catalogue=project.catalogue,
                 models=Models(models),
-                router=routing.open_router(project),
+                router=search.open_router(project),
                 store=store,
                 memories=Memories(store),
                 volumes=Volumes(store, project.state_folder / "volumes", settings.limits),
@@ -127,7 +128,7 @@ class App(TurnDoors, ReadingDoors, FileDoors, DataDoors, workflows.WorkflowDoors
         return [
             *checks.find_problems(project),
             *workflows.find_problems(project),
-            *await routing.find_problems(project),
+            *await search.find_problems(project),
         ]
 
 

@@ -1,4 +1,4 @@
-"""`threadkeep check` and `threadkeep names`: what can be known of a project before it runs."""
+"""`threadkeep check`: what can be known of a project before it runs."""
 
 import ast
 import re
@@ -7,14 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic_core import to_jsonable_python
-
+from threadkeep.app.naming import naming_scheme
 from threadkeep.app.project import Project
 from threadkeep.authoring import Agent, Names
 from threadkeep.authoring.names import not_listed, undeclared
-from threadkeep.core.records import Record
 from threadkeep.core.settings import PROJECT_FILE
 
 
@@ -28,36 +26,6 @@ class Finding:
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.line else f"{self.file}: " if self.file else ""
         return f"{place}{self.level}: {self.message}"
-
-
-class NameInfo(Record):
-    name: str
-    type: str
-    default: Any
-    note: str
-    declared_in: str
-    set_by: list[str]
-
-
-def naming_scheme(project: Project) -> list[NameInfo]:
-    agents = [listing.agent for listing in project.catalogue.listings.values()]
-    return [
-        NameInfo(
-            name=name,
-            type=_type_name(each.field.annotation),
-            default=to_jsonable_python(
-                each.field.get_default(call_default_factory=True, validated_data={}), fallback=repr
-            ),
-            note=each.field.description or "",
-            declared_in=f"{each.home.__module__}:{each.home.__name__}",
-            set_by=[agent.name for agent in agents if name in agent.sets],
-        )
-        for name, each in project.catalogue.names.items()
-    ]
-
-
-def _type_name(annotation: Any) -> str:
-    return annotation.__name__ if type(annotation) is type else re.sub(r"\b(?:\w+\.)+|<class '|'>", "", str(annotation))
 
 
 def find_problems(project: Project) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 from threadkeep.app.base import Caller, DoorsBase
 from threadkeep.core.errors import Forbidden, NotFound
-from threadkeep.core.files import FilePage
+from threadkeep.core.records import FilePage
 from threadkeep.core.text import storable
 from threadkeep.runtime.volumes import reading
 from threadkeep.runtime.volumes.reading import Download

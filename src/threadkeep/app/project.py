@@ -14,8 +14,9 @@ from threadkeep.app.listings import find_listings
 from threadkeep.authoring import History, Names
 from threadkeep.authoring.names import Declaration, declarations
 from threadkeep.core.errors import AgentError, ProjectError, suggest
+from threadkeep.core.files import read_text
 from threadkeep.core.settings import PROJECT_FILE, STATE_FOLDER, Settings
-from threadkeep.core.yaml_file import YamlFile, read_text
+from threadkeep.core.yaml_file import YamlFile
 from threadkeep.runtime.catalogue import Catalogue
 
 

@@ -4,15 +4,16 @@ from collections.abc import AsyncIterator
 from typing import Any, Unpack
 
 from threadkeep.app.base import Caller, DoorsBase
-from threadkeep.core.doors import TurnOptions
-from threadkeep.core.errors import Conflict, InvalidInput, no_such
-from threadkeep.core.records import Event, RunRecord, SearchResult, User
+from threadkeep.core.doors import TurnOptions, refuse_if_overtaken
+from threadkeep.core.errors import InvalidInput, no_such
+from threadkeep.core.records import Event, Question, RunRecord, SearchResult, User
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.settings.search import MOST_MATCHES
 from threadkeep.runtime import questions
 from threadkeep.runtime.following import as_seen
 from threadkeep.runtime.intake import check_text
 from threadkeep.runtime.scheduler import Handle
+from threadkeep.store.questions import StoredQuestion
 
 
 class StartedRun:
@@ -26,9 +27,7 @@ class StartedRun:
 
     async def result(self) -> RunRecord:
         run = await self._following.result(self._handle)
-        if self._is_answer and run.error and run.error.code in ("question_closed", "answer_overlapped"):
-            raise Conflict(run.error.message, code=run.error.code)
-        return run
+        return refuse_if_overtaken(run) if self._is_answer else run
 
     def events(self, after: int = 0) -> AsyncIterator[Event]:
         return self._following.events(self._handle, after)
@@ -74,19 +73,19 @@ class TurnDoors(DoorsBase):
         return await self._turn(user, options, question_id=question_id, answer=answer)
 
     async def _turn(self, user: Caller, options: TurnOptions, **fields: Any) -> RunRecord:
-        on_event, user_id = options.pop("on_event", None), self._id_of(user)
-        caller = user if isinstance(user, User) else User(user_id, listed=True)
+        on_event = options.pop("on_event", None)
+        caller = user if isinstance(user, User) else User(user, listed=True)
         request = TurnRequest(user=caller, stream=on_event is not None, **fields, **options)  # type: ignore[misc]
-        started = StartedRun(self, await self.scheduler.submit(request, look_up_user=caller is not user), request)
+        started = await self.submit(request, look_up_user=caller is not user)
         if on_event:
             async for event in started.events():
                 on_event(event)
         return await started.result()
 
-    async def submit(self, request: TurnRequest) -> StartedRun:
+    async def submit(self, request: TurnRequest, *, look_up_user: bool = False) -> StartedRun:
         """Any of the three doors, returning as soon as the request is in the queue."""
         self._id_of(request.user)
-        return StartedRun(self, await self.scheduler.submit(request), request)
+        return StartedRun(self, await self.scheduler.submit(request, look_up_user=look_up_user), request)
 
     async def follow(self, run_id: str, *, user: Caller) -> StartedRun:
         return StartedRun(self, await self.following.find(run_id, self._id_of(user)))
@@ -101,11 +100,18 @@ class TurnDoors(DoorsBase):
     async def cancel_run(self, run_id: str, *, user: Caller) -> RunRecord:
         return await self.following.cancel(await self.following.find(run_id, self._id_of(user)))
 
+    async def get_question(self, question_id: str, *, user: Caller) -> Question:
+        """An open question, for the conversation's owner or the person asked."""
+        stored = await self._open_question(question_id, caller := await self._user(user))
+        return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})
+
     async def cancel_question(self, question_id: str, *, user: Caller) -> None:
         """Closes a question unanswered. The conversation's owner may, and so may the person asked."""
-        caller, store = await self._user(user), self.parts.store
-        stored = await store.questions.get(question_id)
+        await self.parts.store.questions.cancel(await self._open_question(question_id, await self._user(user)))
+
+    async def _open_question(self, question_id: str, caller: User) -> StoredQuestion:
+        stored = await self.parts.store.questions.get(question_id)
         if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
             raise no_such("question")
         questions.resumption_of(stored)
-        await store.questions.cancel(stored)
+        return stored

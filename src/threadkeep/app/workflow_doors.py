@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from threadkeep.app.base import Caller, DoorsBase
-from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, no_such, suggest
+from threadkeep.app.base import Caller
+from threadkeep.app.reading import ReadingDoors
+from threadkeep.app.turns import StartedRun, TurnDoors
+from threadkeep.core.errors import InvalidInput, NotFound, suggest
 from threadkeep.core.ids import new_id
-from threadkeep.core.records import Attachment, Conversation, Question, User
-from threadkeep.core.requests import TurnRequest
+from threadkeep.core.records import Attachment, Conversation, User
+from threadkeep.core.requests import TurnRequest, check_attachments
 from threadkeep.core.text import digest, storable
 from threadkeep.core.workflow_store import RunState
 from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
-from threadkeep.runtime import questions
 from threadkeep.store.admission import IdempotencyKey
 from threadkeep.workflows import values
 from threadkeep.workflows.engine import request_key
@@ -20,8 +21,6 @@ from threadkeep.workflows.graph import Plan, Workflow
 from threadkeep.workflows.progress import first_state
 
 if TYPE_CHECKING:
-    from threadkeep.app import App
-    from threadkeep.app.turns import StartedRun
     from threadkeep.app.workflows import Workflows
 
 
@@ -40,12 +39,8 @@ def _plan(workflow: Workflow, trigger: str | None, user: User) -> Plan:
     raise InvalidInput(f"`trigger` must be one of: {', '.join(triggers)}.", code="unknown_trigger")
 
 
-class WorkflowDoors(DoorsBase):
+class WorkflowDoors(TurnDoors, ReadingDoors):
     workflows: "Workflows"
-
-    @property
-    def _doors(self) -> "App":
-        return cast("App", self)
 
     def _workflow(self, name: str, user: User) -> Workflow:
         if workflow := self.workflows.by_name.get(name):
@@ -77,8 +72,7 @@ class WorkflowDoors(DoorsBase):
             raise InvalidInput(f"Only a chat trigger has a `session`, and {plan.trigger!r} is not one.")
         if session is not None and (not 0 < len(session) <= 200 or storable(session) != session):
             raise InvalidInput("`session` must be from 1 to 200 characters of text.")
-        if sum(len(file.data) for file in attachments) > limits.request_bytes:
-            raise TooLarge(f"The attachments are larger than {limits.request_bytes:,} bytes (limits.request_bytes).")
+        check_attachments(attachments, limits)
         output, run_id = values.trigger_output(input, limits), new_id()
         own_session = session or (run_id if workflow.types[plan.trigger] == "chat" else None)
         state = first_state(plan, output, id=run_id, owner=caller.id, user=caller, session=own_session)
@@ -88,7 +82,7 @@ class WorkflowDoors(DoorsBase):
 
     async def _answer_by_text(
         self, plan: Plan, state: RunState, attachments: Sequence[Attachment], key: str | None
-    ) -> "StartedRun | None":
+    ) -> StartedRun | None:
         """Has a chat message answer the question that its session waits at, if it does, or did when it first came."""
         if plan.lone_agent:
             return None
@@ -96,11 +90,11 @@ class WorkflowDoors(DoorsBase):
             if await self.workflows.runs.has_key(key := request_key(state, key)):
                 return None
             if first := await self.parts.store.admission.first_use(IdempotencyKey(digest(state.user.id, key), "")):
-                return await self._doors.follow(first[0], user=state.user)
+                return await self.follow(first[0], user=state.user)
         text = values.text_of(state.steps[plan.trigger].output)
         if (question := await self.workflows.engine.awaited_question(plan, state, text)) is None:
             return None
-        return await self._doors.submit(
+        return await self.submit(
             TurnRequest(
                 user=state.user, question_id=question.id, answer=text, attachments=attachments, idempotency_key=key
             )
@@ -139,14 +133,6 @@ class WorkflowDoors(DoorsBase):
             raise InvalidInput("Give either `key` or `session`.")
         node = self._workflow(workflow, caller).agent_node(node)
         whole = values.conversation_key(workflow, node, key and storable(key), session and storable(session))
-        if whole and (conversation_id := await self._doors.find_conversation(whole, user=caller)):
-            return await self._doors.get_conversation(conversation_id, user=caller)
+        if whole and (conversation_id := await self.find_conversation(whole, user=caller)):
+            return await self.get_conversation(conversation_id, user=caller)
         raise NotFound("You have no conversation with this key.", code="unknown_conversation")
-
-    async def get_question(self, question_id: str, *, user: Caller) -> Question:
-        """An open question, for the conversation's owner or the person asked."""
-        caller, stored = await self._user(user), await self.parts.store.questions.get(question_id)
-        if stored is None or not (stored.owner == caller.id or stored.question.is_for(caller)):
-            raise no_such("question")
-        questions.resumption_of(stored)
-        return stored.question.model_copy(update={} if stored.owner == caller.id else {"conversation_id": None})

@@ -1,7 +1,6 @@
 """Wiring a project's workflows to the doors and the store."""
 
 import asyncio
-import re
 from contextlib import AsyncExitStack, suppress
 from functools import cached_property
 from importlib import import_module
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from threadkeep.app.checks import Finding
 from threadkeep.app.project import Project
-from threadkeep.app.workflow_doors import WorkflowDoors
 from threadkeep.authoring import functions
 from threadkeep.core.channels import Channel, ChannelSettings
 from threadkeep.core.errors import NotFound, ProjectError, Unavailable
@@ -30,7 +28,7 @@ from threadkeep.workflows.webhook import Webhook
 if TYPE_CHECKING:
     from threadkeep.app import App
 
-__all__ = ["Station", "Webhook", "WorkflowDoors", "Workflows", "find_problems"]
+__all__ = ["Station", "Webhook", "Workflows", "find_problems"]
 
 _TIDY_SECONDS = 600
 
@@ -63,10 +61,13 @@ def _read(project: Project) -> list[Reading]:
 def find_problems(project: Project) -> list[Finding]:
     findings = []
     for reading in _read(project):
-        for level, problem in reading.problems:
-            found = re.fullmatch(r"(.+?)(?::(\d+))?: (.*)", problem.message, re.DOTALL)
-            file, line, message = found.groups() if found else (None, None, problem.message)
-            findings.append(Finding(level, message, file, int(line) if line else None))
+        findings += [Finding(level, error.problem, error.file, error.line) for level, error in reading.problems]
+        for node in reading.workflow.nodes.values() if reading.workflow else ():
+            if isinstance(node, ChannelSettings):
+                try:
+                    _client(node.type).open_channel(node, None)
+                except ProjectError as error:
+                    findings.append(Finding("warning", error.problem, reading.file))
     return findings
 
 

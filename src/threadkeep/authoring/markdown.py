@@ -17,10 +17,11 @@ from threadkeep.authoring.outcomes import Outcome
 from threadkeep.authoring.run import Run
 from threadkeep.authoring.tool import Tool, arguments_model, parameters_schema, read_arguments
 from threadkeep.core.errors import AgentError, ProjectError, suggest
+from threadkeep.core.files import read_text
 from threadkeep.core.messages import ToolSpec
 from threadkeep.core.references import Reference, Template, as_text, follow
 from threadkeep.core.settings.base import Section, Texts
-from threadkeep.core.yaml_file import YamlFile, read_text
+from threadkeep.core.yaml_file import YamlFile
 
 _FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _USER_FIELDS = ("id", "name", "groups")

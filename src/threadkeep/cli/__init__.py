@@ -68,7 +68,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except Exception as error:
-            from threadkeep.cli.common import plain
+            from threadkeep.cli.printing import plain
             from threadkeep.core.errors import ThreadkeepError
 
             if isinstance(error, ThreadkeepError):

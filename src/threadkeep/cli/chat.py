@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 from anyio.from_thread import start_blocking_portal
 
-from threadkeep.cli.common import doors_options, echo_table, open_doors, plain
+from threadkeep.cli.common import doors_options, open_doors
+from threadkeep.cli.printing import echo_table, plain
 from threadkeep.cli.questions import is_form, note
 from threadkeep.cli.streaming import show_agent
 from threadkeep.cli.terminal import Terminal, first_line
@@ -54,7 +55,7 @@ def talk(
 ) -> None:
     # The event loop has a thread of its own, so it goes on while this one waits for a line or takes a Ctrl-C.
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(open_doors(url, token, user)) as doors:
-        terminal = Chat(portal, doors)
+        terminal = TerminalChat(portal, doors)
         if model:
             terminal.do_model(model)
         if not new:
@@ -64,7 +65,7 @@ def talk(
         raise click.exceptions.Exit(1)
 
 
-class Chat(Terminal):
+class TerminalChat(Terminal):
     """A method `do_x` is the command `/x`."""
 
     def command(self, name: str, rest: str) -> None:

@@ -4,8 +4,9 @@ import json
 
 import click
 
-from threadkeep.app.checks import naming_scheme
-from threadkeep.cli.common import echo_json, json_option, open_app, plain, run_async
+from threadkeep.app.naming import naming_scheme
+from threadkeep.cli.common import json_option, open_app, run_async
+from threadkeep.cli.printing import counted, echo_json, plain
 
 
 @click.command()
@@ -23,7 +24,7 @@ async def check(strict: bool, as_json: bool) -> None:
         for each in findings:
             click.secho(plain(str(each)), fg="red" if each.level == "error" else "yellow")
         counts = {"agent": len(app.project.catalogue.listings), "error": errors, "warning": len(findings) - errors}
-        click.echo(", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()) + ".")
+        click.echo(", ".join(counted(count, noun) for noun, count in counts.items()) + ".")
     if errors or (strict and findings):
         raise click.exceptions.Exit(1)
 

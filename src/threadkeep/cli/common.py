@@ -1,14 +1,17 @@
-"""What the commands share: opening the project or a server, common options, and printing."""
+"""What the commands share: opening the project or a server, and common options and arguments."""
 
 import asyncio
-import json
 import re
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import click
+
+from threadkeep.core.errors import InvalidInput
 
 if TYPE_CHECKING:
     from threadkeep.app import App, Mode
@@ -18,10 +21,18 @@ P = ParamSpec("P")
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+
 LOCAL_USER = "local"
 """Who a command acts as in the project's own folder, unless `--user` says otherwise."""
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+attach_option = click.option(
+    "--attach",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    multiple=True,
+    help="Send this file too. May be repeated.",
+)
 user_option = click.option("--user", help=f"Act as this user of the project.  [default: {LOCAL_USER}]")
 
 
@@ -30,6 +41,12 @@ def doors_options(command: F) -> F:
     url = click.option("--url", envvar="THREADKEEP_URL", show_envvar=True, help="Use this server, not the folder.")
     token = click.option("--token", envvar="THREADKEEP_TOKEN", show_envvar=True, help="Your token for the server.")
     return url(token(user_option(command)))
+
+
+def read_duration(text: str) -> int | None:
+    """The seconds in a time such as `90m` or `30d`."""
+    found = re.fullmatch(r"([0-9]{1,10}) *([smhdwy])", text.strip().lower())
+    return int(found[1]) * _SECONDS[found[2]] if found else None
 
 
 def run_async(command: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
@@ -68,25 +85,11 @@ async def open_doors(
         yield client
 
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def plain(text: str) -> str:
-    """Spells out the characters with which a text could steer the terminal."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def echo_json(value: Any) -> None:
-    """Prints records, dataclasses and plain data as JSON."""
-    from pydantic_core import to_jsonable_python
-
-    text = json.dumps(to_jsonable_python(value), indent=2, ensure_ascii=False)
-    click.echo(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
-
-
-def echo_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Prints aligned columns, one line a row."""
-    lines = [list(headings), *([" ".join(plain(str(cell)).split()) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for number, line in enumerate(lines):
-        click.secho("  ".join(map(str.ljust, line, widths)).rstrip(), bold=number == 0 or None)
+def read_words(words: tuple[str, ...]) -> str:
+    """The text of a command's arguments, or for `-` that of standard input."""
+    if words != ("-",):
+        return " ".join(words)
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n").removesuffix("\n")
+    except UnicodeDecodeError:
+        raise InvalidInput("Standard input is not UTF-8 text.") from None

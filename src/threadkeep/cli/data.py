@@ -9,7 +9,8 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from threadkeep.cli.common import open_app, plain, run_async
+from threadkeep.cli.common import open_app, run_async
+from threadkeep.cli.printing import counted, plain
 
 if TYPE_CHECKING:
     from threadkeep.app import App
@@ -21,10 +22,6 @@ def _exactly_one(**choices: object) -> None:
     if sum(value is not None for value in choices.values()) != 1:
         names = [name if name.isupper() else f"--{name.replace('_', '-')}" for name in choices]
         raise click.UsageError(f"Give one of: {', '.join(names)}.")
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 @contextmanager
@@ -85,21 +82,21 @@ async def erase(
     async with open_app() as app:
         if conversation is not None:
             confirm(f"this conversation of {await app.owner_of(conversation)}")
-            report = f"Erased {_count(await app.eraser.conversation(conversation), 'conversation')}."
+            report = f"Erased {counted(await app.eraser.conversation(conversation), 'conversation')}."
         elif user is not None:
             await _refuse_unknown(app, user)
             confirm(f"{user}, with all their conversations")
             erased = await app.eraser.user(user)
             report = (
-                f"Erased {user}: {_count(erased.conversations, 'conversation')}, "
-                f"{_count(erased.runs_elsewhere, 'run')} in those of others, "
-                f"and {_count(erased.shared_files, 'shared file')}."
+                f"Erased {user}: {counted(erased.conversations, 'conversation')}, "
+                f"{counted(erased.runs_elsewhere, 'run')} in those of others, "
+                f"and {counted(erased.shared_files, 'shared file')}."
             )
             if erased.shared_files_kept:
-                report += f" Kept {_count(erased.shared_files_kept, 'shared file')} that others wrote to as well."
+                report += f" Kept {counted(erased.shared_files_kept, 'shared file')} that others wrote to as well."
         elif idle_days is not None:
-            confirm(f"every conversation that has been idle for {_count(idle_days, 'day')}")
-            report = f"Erased {_count(await app.eraser.idle(idle_days), 'conversation')}."
+            confirm(f"every conversation that has been idle for {counted(idle_days, 'day')}")
+            report = f"Erased {counted(await app.eraser.idle(idle_days), 'conversation')}."
         else:
             report = "No erasure is left to finish."
         await app.eraser.wiper.wipe(at_any_size=True)
@@ -125,6 +122,6 @@ async def move(url: str) -> None:
 
     counts = await data.move(open_app().project, url)
     click.echo(
-        f"Copied {_count(counts['conversations'], 'conversation')} ({_count(sum(counts.values()), 'row')} in all). "
+        f"Copied {counted(counts['conversations'], 'conversation')} ({counted(sum(counts.values()), 'row')} in all). "
         "Now set `database` in threadkeep.yaml to that URL. Delete the SQLite file once all is well."
     )

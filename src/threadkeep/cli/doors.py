@@ -1,26 +1,23 @@
 """`threadkeep exec` and `threadkeep answer`."""
 
-import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from threadkeep.cli.common import F, doors_options, echo_json, json_option, open_doors, plain, run_async
+from threadkeep.cli.common import F, attach_option, doors_options, json_option, open_doors, read_words, run_async
 from threadkeep.cli.output import prints_aside, refusals
+from threadkeep.cli.printing import echo_json, plain
 from threadkeep.cli.questions import is_form, show_options
 from threadkeep.core.assistants import of_run
-from threadkeep.core.errors import InvalidInput
 from threadkeep.core.records import Attachment, RunRecord
 
 
 def _turn_options(command: F) -> F:
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
-    attach = click.option("--attach", type=file, multiple=True, help="Send this file too. May be repeated.")
     model = click.option("--model", help="Use this model of the project.")
     key = click.option("--idempotency-key", metavar="KEY", help="A repeat with this key returns the first run.")
-    return attach(model(key(json_option(doors_options(command)))))
+    return attach_option(model(key(json_option(doors_options(command)))))
 
 
 @click.command("exec")
@@ -35,7 +32,7 @@ async def exec_agent(agent: str, message: tuple[str, ...], conversation: str | N
     The exit status is 1 if the run failed or was refused, and 0 if the agent answered or asked.
     """
     await _turn(
-        lambda doors, **more: doors.exec_agent(agent, read_text(message), conversation_id=conversation, **more),
+        lambda doors, **more: doors.exec_agent(agent, read_words(message), conversation_id=conversation, **more),
         **options,
     )
 
@@ -50,16 +47,7 @@ async def answer(question_id: str, answer: tuple[str, ...], **options: Any) -> N
 
     Type it as in a chat. A form takes a JSON object, or one `field: value` to a line.
     """
-    await _turn(lambda doors, **more: doors.answer(question_id, read_text(answer), **more), **options)
-
-
-def read_text(words: tuple[str, ...]) -> str:
-    if words != ("-",):
-        return " ".join(words)
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n").removesuffix("\n")
-    except UnicodeDecodeError:
-        raise InvalidInput("Standard input is not UTF-8 text.") from None
+    await _turn(lambda doors, **more: doors.answer(question_id, read_words(answer), **more), **options)
 
 
 async def _turn(
@@ -94,7 +82,7 @@ def _print(run: RunRecord) -> None:
         shape = '\'{"FIELD": "VALUE"}\'' if is_form(question) else "ANSWER"
         if fields := question.schema.get("properties"):
             click.echo(plain(f"(a form with the fields {', '.join(fields)})"))
-        who = "" if question.to == f"user:{question.asked_by}" else f" (for {question.to.replace(':', ' ', 1)})"
+        who = f" (for {question.waits_for})" if question.waits_for else ""
         click.secho(plain(f"To answer{who}: threadkeep answer {question.id} {shape}"), dim=True, err=True)
     else:
         click.echo("Your answer was taken." if run.answer is None else plain(run.answer))

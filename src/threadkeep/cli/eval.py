@@ -7,8 +7,9 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from threadkeep.app import routing
-from threadkeep.cli.common import echo_json, json_option, open_app, plain, run_async
+from threadkeep.app import search
+from threadkeep.cli.common import json_option, open_app, run_async
+from threadkeep.cli.printing import echo_json, one_line
 from threadkeep.cli.search import find_user
 
 SHOWN = 10
@@ -45,7 +46,7 @@ async def evaluate(file: Path, least: float | None, user: str | None, as_json: b
             caller = await find_user(app, user)
     console = Console(stderr=True)
     progress = partial(track, description="Searching", console=console, transient=True, disable=not console.is_terminal)
-    report = await routing.evaluate_file(app.project, file, caller, progress)
+    report = await search.evaluate_file(app.project, file, caller, progress)
     if as_json:
         echo_json(report)
     else:
@@ -54,7 +55,7 @@ async def evaluate(file: Path, least: float | None, user: str | None, as_json: b
         raise click.ClickException(f"The accuracy, {report.accuracy:.2%}, is below {least:.2%}.")
 
 
-def _print(report: routing.Report) -> None:
+def _print(report: search.Report) -> None:
     shares = {
         "Accuracy": report.right,
         "Wrong refusals": report.wrong_refusals,
@@ -73,7 +74,7 @@ def _print(report: routing.Report) -> None:
         click.secho("\nMistakes", bold=True)
         for each in report.mistakes[:SHOWN]:
             got, expected = each.got or "nobody", each.expected or "nobody"
-            query = plain(" ".join(each.query[:80].split()))
+            query = one_line(each.query, 80)
             click.echo(f'  line {each.line}: "{query}" went to {got}, not {expected}')
         if (more := len(report.mistakes) - SHOWN) > 0:
             click.echo(f"  and {more} more, which --json lists")

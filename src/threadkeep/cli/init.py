@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-PROJECT_FILE = "threadkeep.yaml"
+from threadkeep.core.settings import PROJECT_FILE
+
 TEMPLATE = Path(__file__).parent / "template"
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from threadkeep.cli.common import plain
+from threadkeep.cli.printing import plain
 
 if TYPE_CHECKING:
     from rich.live import Live

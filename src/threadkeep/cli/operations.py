@@ -1,26 +1,24 @@
 """`threadkeep runs` and `threadkeep usage`."""
 
-import re
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from threadkeep.cli.common import echo_json, echo_table, json_option, open_app, run_async
+from threadkeep.cli.common import json_option, open_app, read_duration, run_async
+from threadkeep.cli.printing import echo_json, echo_table
 from threadkeep.core.errors import no_such
 
 if TYPE_CHECKING:
     from threadkeep.core.usage import Figures
-
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def _time(ctx: click.Context, param: click.Parameter, text: str | None) -> datetime | None:
     if text is None:
         return None
     try:
-        if ago := re.fullmatch(r"(\d+) *([mhdw])", text.strip().lower()):
-            return (datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})).astimezone()
+        if (ago := read_duration(text)) is not None:
+            return (datetime.now(UTC) - timedelta(seconds=ago)).astimezone()
         return datetime.fromisoformat(text.strip()).astimezone()
     except (ValueError, OverflowError):
         raise click.BadParameter("give an age such as 30m, 12h or 7d, or a date such as 2026-03-01.") from None

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import click
 
-from threadkeep.cli.common import echo_json
+from threadkeep.cli.printing import echo_json
 from threadkeep.core.assistants import of_refusal
 from threadkeep.core.errors import ThreadkeepError
 

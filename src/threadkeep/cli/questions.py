@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from threadkeep.cli.common import plain
-from threadkeep.core.answers import Schema, Unclear, read_answer
+from threadkeep.cli.printing import plain
+from threadkeep.core.answers import Schema, Unclear, read_answer, without_null
 from threadkeep.core.records import Question
 
 
@@ -16,12 +16,12 @@ def note(text: str, colour: str | None = None) -> None:
 
 
 def is_form(question: Question) -> bool:
-    return "properties" in _bare(question.schema)
+    return "properties" in without_null(question.schema)
 
 
 def show_options(schema: Schema) -> None:
     """Prints what the answer may be."""
-    schema = _bare(schema)
+    schema = without_null(schema)
     if options := schema.get("enum"):
         numbered = all(_picks(schema, str(number), option) for number, option in enumerate(options, 1))
         for number, option in enumerate(options, 1):
@@ -33,7 +33,7 @@ def show_options(schema: Schema) -> None:
 
 def fill_in(schema: Schema, read: Callable[[str], str | None]) -> dict[str, Any] | None:
     """Asks for a form's fields one by one. It gives up, returning None, as soon as `read` returns None."""
-    schema = _bare(schema)
+    schema = without_null(schema)
     values = {}
     for name, field in schema["properties"].items():
         required = name in schema.get("required", ())
@@ -53,12 +53,6 @@ def fill_in(schema: Schema, read: Callable[[str], str | None]) -> dict[str, Any]
         if text is None:
             return None
     return values
-
-
-def _bare(schema: Schema) -> Schema:
-    """The schema without its `| None`."""
-    options = [each for each in schema.get("anyOf", ()) if each.get("type") != "null"]
-    return options[0] if len(options) == 1 else schema
 
 
 def _picks(schema: Schema, text: str, option: Any) -> bool:

@@ -4,18 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from threadkeep.cli.common import (
-    LOCAL_USER,
-    doors_options,
-    echo_json,
-    json_option,
-    open_app,
-    open_doors,
-    plain,
-    run_async,
-)
-from threadkeep.cli.doors import read_text
+from threadkeep.cli.common import LOCAL_USER, doors_options, json_option, open_app, open_doors, read_words, run_async
 from threadkeep.cli.output import prints_aside, refusals
+from threadkeep.cli.printing import echo_json, one_line, plain
 from threadkeep.core import assistants
 from threadkeep.core.errors import InvalidInput, NotFound
 from threadkeep.core.records import Match, SearchResult, User
@@ -23,7 +14,7 @@ from threadkeep.core.text import storable
 
 if TYPE_CHECKING:
     from threadkeep.app import App
-    from threadkeep.app.routing import Explanation
+    from threadkeep.app.search import Explanation
 
 SHOWN = 5
 
@@ -51,7 +42,7 @@ async def search(
     if url and explain:
         raise click.UsageError("--explain reads the project's folder, so it cannot go with --url or THREADKEEP_URL.")
     with refusals(as_json):
-        if not (text := storable(read_text(query)).strip()):
+        if not (text := storable(read_words(query)).strip()):
             raise InvalidInput("The query is empty.")
         if url or (conversation and as_json and not explain):
             with prints_aside():
@@ -68,7 +59,7 @@ async def search(
 async def _search_folder(
     text: str, user: str | None, conversation: str | None, *, explain: bool, as_json: bool
 ) -> None:
-    from threadkeep.app import routing
+    from threadkeep.app.search import explain as explain_search
 
     with prints_aside():
         app, caller, last_agent = open_app(), None, None
@@ -77,7 +68,7 @@ async def _search_folder(
                 caller = await find_user(app, user or LOCAL_USER)
                 if conversation:
                     last_agent = (await app.get_conversation(conversation, user=caller)).last_agent
-        found = await routing.explain(app.project, text, caller, last_agent)
+        found = await explain_search(app.project, text, caller, last_agent)
     if as_json:
         echo_json(_as_data(found, last_agent, explain))
         return
@@ -132,7 +123,7 @@ def _print_matches(matches: list[Match], tied: bool) -> None:
     width = max(len(match.agent) for match in matches)
     for match in matches:
         name = click.style(plain(match.agent).ljust(width), bold=True)
-        click.echo(f"{match.score:.2f}  {name}  {_short(match.description)}")
+        click.echo(f"{match.score:.2f}  {name}  {one_line(match.description, 90)}")
     if tied:
         click.echo("The first two are nearly tied.")
 
@@ -143,9 +134,4 @@ def _print_reasons(found: "Explanation") -> None:
         name = click.style(each.agent, bold=True)
         click.echo(f"\n{name}: score {each.score:.2f}, closeness {each.closeness:.2f} (needs {each.needed:.2f})")
         for example in each.examples:
-            click.echo(f"  {_short(example)}")
-
-
-def _short(text: str) -> str:
-    line = plain(" ".join(text.split()))
-    return line if len(line) <= 90 else f"{line[:87]}..."
+            click.echo(f"  {one_line(example, 90)}")

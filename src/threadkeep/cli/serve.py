@@ -4,12 +4,10 @@ from pathlib import Path
 
 import click
 
-port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port.")
-
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@port_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port.")
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="How many processes serve.")
 @click.option("--reload", is_flag=True, help="Start again when the project's files change.")
 def serve(host: str, port: int, workers: int, reload: bool) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from threadkeep.cli.common import plain
+from threadkeep.cli.printing import plain
 
 SOURCE = Path(__file__).parent / "skills/threadkeep/SKILL.md"
 

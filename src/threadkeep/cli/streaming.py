@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from threadkeep.cli.common import plain
 from threadkeep.cli.markdown import preview, show_answer
+from threadkeep.cli.printing import plain
 from threadkeep.cli.questions import note
 from threadkeep.core.records import Event, RunRecord
 

@@ -14,8 +14,8 @@ from typing import Any, ParamSpec, TypeVar
 import click
 from anyio.from_thread import BlockingPortal
 
-from threadkeep.cli.common import plain
 from threadkeep.cli.markdown import show_answer
+from threadkeep.cli.printing import plain
 from threadkeep.cli.questions import fill_in, is_form, note, show_options
 from threadkeep.cli.streaming import Printer, show_agent
 from threadkeep.core.answers import Unclear, read_answer
@@ -196,8 +196,8 @@ class Terminal(ABC):
 
     def put(self, question: Question | None, *, by_id: bool = False) -> None:
         self.question, self.by_id = question, by_id
-        if question and not by_id and question.to != f"user:{question.asked_by}":
-            note(f"(for {question.to.replace(':', ' ', 1)} to answer)")
+        if question and not by_id and question.waits_for:
+            note(f"(for {question.waits_for} to answer)")
             self.question = None
         elif question:
             show_options(question.schema)

@@ -1,23 +1,20 @@
 """`threadkeep users`."""
 
-import re
 from typing import get_args
 
 import click
 
-from threadkeep.cli.common import echo_json, echo_table, json_option, open_app, plain, run_async
+from threadkeep.cli.common import json_option, open_app, read_duration, run_async
+from threadkeep.cli.printing import echo_json, echo_table, plain
 from threadkeep.core.errors import InvalidInput
 from threadkeep.core.records import Role
 from threadkeep.core.settings.http import check_url
-
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 
 
 def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
     if text is None:
         return None
-    found = re.fullmatch(r"([1-9][0-9]{0,9}) ?([smhdwy])", text.strip().lower())
-    if not found or (seconds := int(found[1]) * _UNITS[found[2]]) > 100 * _UNITS["y"]:
+    if not (seconds := read_duration(text)) or seconds > 100 * 365 * 86400:
         raise click.BadParameter("give a number and a unit, such as 90m, 12h, 30d or 1y, up to 100y.")
     return seconds
 

@@ -1,13 +1,13 @@
 """`threadkeep run`."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 import orjson
 
-from threadkeep.cli.common import doors_options, echo_json, echo_table, json_option, open_doors, plain, run_async
+from threadkeep.cli.common import attach_option, doors_options, json_option, open_doors, read_words, run_async
+from threadkeep.cli.printing import echo_json, echo_table, one_line, plain
 from threadkeep.core.records import Attachment
 from threadkeep.core.references import as_text
 from threadkeep.core.workflows import StepResult, WorkflowRun
@@ -15,7 +15,7 @@ from threadkeep.core.workflows import StepResult, WorkflowRun
 
 def _read_input(text: str | None) -> Any:
     if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").strip()
+        text = read_words((text,)).strip()
     if text is None or not text.lstrip().startswith(("{", "[")):
         return text
     try:
@@ -29,9 +29,7 @@ def _read_input(text: str | None) -> Any:
 @click.argument("given", metavar="[INPUT]", required=False)
 @click.option("--trigger", metavar="NODE", help="Begin at this manual or chat trigger.")
 @click.option("--session", metavar="ID", help="Continue this session of a chat trigger.")
-@click.option(
-    "--attach", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Send a file along."
-)
+@attach_option
 @click.option("--show", metavar="RUN_ID", help="Show an earlier workflow run, and run nothing.")
 @click.option("--steps", is_flag=True, help="Also show each node's input and output.")
 @json_option
@@ -54,7 +52,6 @@ async def run(
     if show and workflow:
         raise click.UsageError("--show takes the id of a run, and no WORKFLOW.")
     input, files = _read_input(given), [Attachment.from_path(path) for path in attach]
-    doors: Any
     async with open_doors(url, token, user, "embedded" if workflow or show else "command") as doors:
         if show:
             result = await doors.get_workflow_run(show, wait=True)
@@ -74,8 +71,7 @@ async def run(
 
 
 def _brief(value: Any) -> str:
-    text = "" if value is None else " ".join(as_text(value).split())
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    return "" if value is None else one_line(as_text(value), 60)
 
 
 def _outcome(step: StepResult) -> Any:

@@ -9,9 +9,9 @@ from urllib.parse import quote
 import orjson
 
 from threadkeep.clients.transport import Transport
-from threadkeep.core.doors import Order, TurnOptions
-from threadkeep.core.errors import Conflict, InvalidInput, NotFound, no_such
-from threadkeep.core.files import FilePage, path_fault
+from threadkeep.core.doors import Order, TurnOptions, refuse_if_overtaken
+from threadkeep.core.errors import NotFound, no_such
+from threadkeep.core.files import check_path
 from threadkeep.core.ids import is_id
 from threadkeep.core.nesting import refuse_inside_a_run
 from threadkeep.core.records import (
@@ -22,6 +22,7 @@ from threadkeep.core.records import (
     ConversationState,
     Erased,
     Event,
+    FilePage,
     ModelInfo,
     QuestionPage,
     Record,
@@ -47,12 +48,6 @@ def _workflow_path(name: str) -> str:
     if not name.replace("-", "_").replace("_", "a").isalnum():
         raise NotFound(f"There is no workflow named {name[:100]!r}.", code="unknown_workflow")
     return f"/v1/workflows/{quote(name)}"
-
-
-def _file_path(path: str) -> str:
-    if fault := path_fault(path):
-        raise InvalidInput(f"The path {path[:200]!r} {fault}.", code="bad_file_name")
-    return quote(path)
 
 
 class Client:
@@ -93,10 +88,7 @@ class Client:
 
     async def answer(self, question_id: str, answer: Any, **options: Unpack[TurnOptions]) -> RunRecord:
         run = await self._turn(f"{_path('question', question_id)}/answer", {"answer": answer}, **options)
-        # A stream has begun before it is known that another answer came first.
-        if run.error and run.error.code in ("question_closed", "answer_overlapped"):
-            raise Conflict(run.error.message, code=run.error.code)
-        return run
+        return refuse_if_overtaken(run)  # A stream has begun before the server knows.
 
     async def _turn(
         self,
@@ -178,7 +170,9 @@ class Client:
         return await self._get(FilePage, f"{_path('conversation', conversation_id)}/files", cursor=cursor, limit=limit)
 
     async def get_file(self, conversation_id: str, path: str) -> bytes:
-        return await self._http.request("GET", f"{_path('conversation', conversation_id)}/files/{_file_path(path)}")
+        return await self._http.request(
+            "GET", f"{_path('conversation', conversation_id)}/files/{quote(check_path(path))}"
+        )
 
     async def list_volumes(self) -> list[str]:
         """The names of the shared volumes. This and the next two need the role `operator`."""
@@ -188,7 +182,7 @@ class Client:
         return await self._get(FilePage, "/v1/volumes/files", volume=volume, cursor=cursor, limit=limit)
 
     async def get_shared_file(self, volume: str, path: str) -> bytes:
-        return await self._http.request("GET", f"/v1/volumes/files/{_file_path(path)}", query={"volume": volume})
+        return await self._http.request("GET", f"/v1/volumes/files/{quote(check_path(path))}", query={"volume": volume})
 
     async def list_workflows(self) -> list[WorkflowInfo]:
         return [WorkflowInfo.model_validate(each) for each in await self._list("workflows")]

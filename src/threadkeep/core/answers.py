@@ -40,12 +40,25 @@ class Unclear(InvalidInput):
     code = "invalid_answer"
 
 
+def without_null(schema: Schema) -> Schema:
+    """The schema of `T`, given that of `T | None`."""
+    kinds = [kind for kind in schema.get("anyOf", ()) if kind.get("type") != "null"]
+    return kinds[0] | {key: value for key, value in schema.items() if key != "anyOf"} if len(kinds) == 1 else schema
+
+
+def options_of(schema: Schema) -> list[tuple[str, Any]]:
+    """The label and the answer of each button. There are none when the answer is typed."""
+    if schema.get("type") == "boolean":
+        return [("Yes", True), ("No", False)]
+    return [(str(option), option) for option in schema.get("enum", ())]
+
+
 def read_answer(schema: Schema, answer: Any) -> Any:
     """The JSON value that an answer stands for. Text is read as people type it, also in the fields of a form."""
     if answer is None:
         return None
-    if options := [each for each in schema.get("anyOf", ()) if each.get("type") != "null"]:
-        return read_answer(options[0], answer) if len(options) == 1 else answer
+    if "anyOf" in (schema := without_null(schema)):
+        return answer
     if "enum" in schema:
         return _choice(schema["enum"], answer)
     if "properties" in schema:

@@ -37,8 +37,8 @@ def of_run(run: RunRecord) -> Result:
     question = run.question
     if run.error:
         step = "Stop, and tell the user what failed. Try again only if they ask."
-    elif question and question.to != f"user:{question.asked_by}":
-        step = f"Stop, and tell the user that this question waits for {question.to.replace(':', ' ', 1)} to answer."
+    elif question and question.waits_for:
+        step = f"Stop, and tell the user that this question waits for {question.waits_for} to answer."
     elif question:
         step = "Stop, and put this question to the user. Pass on only the answer that they then give, never your own."
     elif run.conversation_id is None:

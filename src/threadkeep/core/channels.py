@@ -79,7 +79,7 @@ class Press:
     place: Place
     question_id: str
     option: int | None = None
-    """A place in `options_of(question)`. Without it, `answer` counts."""
+    """A place in `options_of(question.schema)`. Without it, `answer` counts."""
     answer: Any = None
     """Text as typed, or a form's values by field, which may also be text as typed."""
 
@@ -101,13 +101,6 @@ class Post:
     """With the kind `question`: what to draw buttons or a form for. `text` already has its text."""
     reply_to: str | None = None
     """The id of the message that led to it, when that is in the same place."""
-
-
-def options_of(question: Question) -> list[tuple[str, Any]]:
-    """The label and the answer of each button. There are none when the answer is typed."""
-    if question.schema.get("type") == "boolean":
-        return [("Yes", True), ("No", False)]
-    return [(str(option), option) for option in question.schema.get("enum", ())]
 
 
 class ChannelError(Exception):

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Literal, Protocol, TypedDict, Unpack
 
-from threadkeep.core.files import FilePage
+from threadkeep.core.errors import Conflict
 from threadkeep.core.records import (
     AgentInfo,
     Attachment,
@@ -12,6 +12,7 @@ from threadkeep.core.records import (
     ConversationState,
     Erased,
     Event,
+    FilePage,
     ModelInfo,
     QuestionPage,
     RunPage,
@@ -19,6 +20,7 @@ from threadkeep.core.records import (
     SearchResult,
     TurnPage,
 )
+from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 
 Order = Literal["oldest", "newest"]
 
@@ -89,3 +91,32 @@ class Doors(Protocol):
     async def list_agents(self) -> list[AgentInfo]: ...
 
     async def list_models(self) -> list[ModelInfo]: ...
+
+    async def list_workflows(self) -> list[WorkflowInfo]: ...
+
+    async def run_workflow(
+        self,
+        name: str,
+        input: Any = None,
+        *,
+        trigger: str | None = None,
+        session: str | None = None,
+        attachments: Sequence[Attachment] = (),
+        idempotency_key: str | None = None,
+        wait: bool = True,
+    ) -> WorkflowRun: ...
+
+    async def get_workflow_run(self, run_id: str, *, wait: bool = False) -> WorkflowRun: ...
+
+    async def list_workflow_runs(self, name: str, *, cursor: str | None = None, limit: int = 20) -> WorkflowRunPage: ...
+
+    async def get_keyed_conversation(
+        self, workflow: str, key: str | None = None, *, node: str | None = None, session: str | None = None
+    ) -> Conversation: ...
+
+
+def refuse_if_overtaken(run: RunRecord) -> RunRecord:
+    """An answer that another one overtook in the queue is refused, just as if it had come after that one."""
+    if run.error and run.error.code in ("question_closed", "answer_overlapped"):
+        raise Conflict(run.error.message, code=run.error.code)
+    return run

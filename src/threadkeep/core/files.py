@@ -1,28 +1,14 @@
-"""The files of a volume: what the doors return, and how a path is kept inside its folder."""
+"""Opening files: a project's as text, and a volume's without leaving its folder."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
 
-from threadkeep.core.records import Record
+from threadkeep.core.errors import InvalidInput, ProjectError
 from threadkeep.core.text import storable
 
 PATH_BYTES = 1024
-
-
-class FileInfo(Record):
-    path: str
-    size: int
-    sha256: str
-    executable: bool
-    modified_at: datetime
-
-
-class FilePage(Record):
-    files: list[FileInfo]
-    next: str | None
 
 
 def path_fault(path: str) -> str | None:
@@ -34,6 +20,12 @@ def path_fault(path: str) -> str | None:
     if not {"", ".", ".."}.isdisjoint(path.split("/")):
         return "must be relative, such as notes/plan.md, and have no '..' in it"
     return None
+
+
+def check_path(path: str) -> str:
+    if fault := path_fault(path):
+        raise InvalidInput(f"The path {path[:200]!r} {fault}.", code="bad_file_name")
+    return path
 
 
 def open_folder(name: Path | str, inside: int | None = None) -> int:
@@ -61,3 +53,12 @@ def open_inside(root: Path, path: str, flags: int, mode: int = 0o666) -> int:
     """Opens a file without following a link or waiting on a pipe. Creating one also creates its folders."""
     with parent_of(root, path, create=bool(flags & os.O_CREAT)) as (parent, name):
         return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, mode, dir_fd=parent)
+
+
+def read_text(file: Path, fix: str = "Save it as UTF-8.") -> str:
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ProjectError(f"is not UTF-8 text. {fix}", file=file) from None
+    except OSError as error:
+        raise ProjectError(f"cannot be read: {error.strerror}.", file=file) from None

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.text import storable
 
 Status = Literal["waiting", "running", "ended", "asked", "failed", "unmatched"]
@@ -122,10 +123,19 @@ class Question(Record):
     def is_for(self, user: User) -> bool:
         return self.to in user.addresses
 
+    @property
+    def waits_for(self) -> str | None:
+        """Who must answer, such as `group managers`, unless it is the user whose request led to it."""
+        return None if self.to == f"user:{self.asked_by}" else self.to.replace(":", " ", 1)
+
 
 class RunError(Record):
     code: str
     message: str
+
+    @classmethod
+    def of(cls, error: ThreadkeepError) -> Self:
+        return cls(code=storable(error.code), message=storable(str(error.message)))
 
 
 class ToolUse(Record):
@@ -264,3 +274,16 @@ class Erased(Record):
     runs_elsewhere: int = Field(default=0, description="Runs blanked in the conversations of chats and other people.")
     shared_files: int = Field(default=0, description="Files in shared places that nobody else had written to.")
     shared_files_kept: int = Field(default=0, description="Files that stay, because others have written to them too.")
+
+
+class FileInfo(Record):
+    path: str
+    size: int
+    sha256: str
+    executable: bool
+    modified_at: datetime
+
+
+class FilePage(Record):
+    files: list[FileInfo]
+    next: str | None

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from threadkeep.core.errors import InvalidInput, TooLarge
 from threadkeep.core.records import Attachment, User
+from threadkeep.core.settings.limits import Limits
+from threadkeep.core.text import storable
+
+_MOST_ATTACHMENTS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +62,16 @@ class TurnRequest:
     """A repeat of the idempotency key returns the first run even if the rest of the request differs."""
     durable: bool = False
     """Have the request on disk before it is accepted, for callers that acknowledge it and do not wait."""
+
+
+def check_attachments(files: Sequence[Attachment], limits: Limits) -> None:
+    if len(files) > _MOST_ATTACHMENTS:
+        raise TooLarge(f"A message may have at most {_MOST_ATTACHMENTS} attachments.")
+    if sum(len(file.data) for file in files) > limits.request_bytes:
+        raise TooLarge(f"The attachments are larger than {limits.request_bytes:,} bytes (limits.request_bytes).")
+
+
+def check_idempotency_key(key: str) -> str:
+    if not 0 < len(key) <= 1000 or storable(key) != key:
+        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
+    return key

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 import orjson
+from pydantic_core import to_jsonable_python
 
 from threadkeep.core.errors import InvalidInput
 
@@ -18,12 +19,6 @@ def storable(text: str) -> str:
     if text.isascii() and "\x00" not in text:
         return text
     return _UNSTORABLE.sub("\ufffd", text)
-
-
-def check_idempotency_key(key: str) -> str:
-    if not 0 < len(key) <= 1000 or storable(key) != key:
-        raise InvalidInput("An idempotency key must be from 1 to 1,000 characters of text.")
-    return key
 
 
 def to_json(value: Any) -> str:
@@ -47,3 +42,13 @@ def check_depth(value: Any, limit: int) -> None:
 
 def bytes_in(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())
+
+
+def plain_json(value: Any, what: str, depth: int) -> Any:
+    """The value as JSON data. `what` begins the sentence of a refusal."""
+    check_depth(value, depth)
+    try:
+        to_json(value := to_jsonable_python(value))
+    except (ValueError, TypeError) as error:
+        raise InvalidInput(f"{what} is not JSON: {error}.") from None
+    return value

@@ -1,11 +1,4 @@
-"""Workflows and their runs, as the doors show them.
-
-GET  /v1/workflows                        {workflows: [WorkflowInfo]}
-POST /v1/workflows/{name}/run             {input, trigger?, session?, attachments?, wait?} -> WorkflowRun
-GET  /v1/workflows/{name}/runs            WorkflowRunPage: the caller's own, newest first
-GET  /v1/workflow-runs/{id}               WorkflowRun; `?wait=true` holds the reply while it is running
-GET  /v1/workflows/{name}/conversation    ?node=&key= (or &session=) -> Conversation
-"""
+"""Workflows and their runs, as the doors show them."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -9,6 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from threadkeep.core.errors import ProjectError, suggest
+from threadkeep.core.files import read_text
 
 M = TypeVar("M", bound=BaseModel)
 Place = Sequence[str | int]
@@ -34,15 +35,6 @@ _EXPECTED = {
     "dict_type": "must hold lines of the form `key: value`, with a space after the colon and no dash before the key",
 }
 _EXPECTED["model_type"] = _EXPECTED["dict_type"]
-
-
-def read_text(file: Path) -> str:
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ProjectError("is not UTF-8 text. Save it as UTF-8.", file=file) from None
-    except OSError as error:
-        raise ProjectError(f"cannot be read: {error.strerror}.", file=file) from None
 
 
 class YamlFile:

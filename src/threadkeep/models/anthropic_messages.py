@@ -9,7 +9,7 @@ from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.records import Attachment
 from threadkeep.core.text import Json
 from threadkeep.models import attachments, wire
-from threadkeep.models.wire import Answer, Dialect, Extras
+from threadkeep.models.wire import Completion, Dialect, Extras
 
 _CACHE = {"type": "ephemeral"}
 _DEFAULT_OUTPUT_TOKENS = 16_384
@@ -64,7 +64,7 @@ class AnthropicMessages(Dialect):
             return [{**result, "is_error": True} if message.is_error else result]
         if not message.calls:
             text, files = attachments.split(message, extras.media, self.settings.context_tokens)
-            return [*map(_file_block, files), {"type": "text", "text": wire.said(text)}]
+            return [*map(file_block, files), {"type": "text", "text": wire.said(text)}]
         blocks: list[Json] = [{"type": "text", "text": message.text}] if message.text.strip() else []
         blocks += [
             {
@@ -81,12 +81,8 @@ class AnthropicMessages(Dialect):
                 blocks.insert(position, block)
         return blocks
 
-    def read(self, response: Json) -> Answer:
-        usage = response.get("usage") or {}
-        answer = Answer("", output_tokens=usage.get("output_tokens") or 0)
-        answer.cached = usage.get("cache_read_input_tokens") or 0
-        answer.cache_written = usage.get("cache_creation_input_tokens") or 0
-        answer.input_tokens = (usage.get("input_tokens") or 0) + answer.cached + answer.cache_written
+    def read(self, response: Json) -> Completion:
+        answer = Completion("", usage=wire.read_usage(response.get("usage") or {}, self.settings))
         thinking: list[list[Any]] = []
         for block in response["content"]:
             if block["type"] == "text":
@@ -171,6 +167,6 @@ def _has_mapping(node: object) -> bool:
     return isinstance(node, list) and any(map(_has_mapping, node))
 
 
-def _file_block(file: Attachment) -> Json:
+def file_block(file: Attachment) -> Json:
     source = {"type": "base64", "media_type": file.media_type, "data": b64encode(file.data).decode()}
     return {"type": "image" if attachments.MEDIA[file.media_type] == "image" else "document", "source": source}

@@ -15,7 +15,7 @@ from threadkeep.core.text import storable
 from threadkeep.models.anthropic_messages import AnthropicMessages
 from threadkeep.models.chat_completions import ChatCompletions
 from threadkeep.models.faults import Refusal, explain_refusal, explain_silence
-from threadkeep.models.wire import Answer, Extras, StreamCut
+from threadkeep.models.wire import Completion, Extras, StreamCut
 
 if TYPE_CHECKING:
     from threadkeep.models.connection import Connection
@@ -56,11 +56,10 @@ class ApiModel:
         if not extras.reasoning:  # It would be refused again on each later step, and take their reasoning with it.
             for message in request.messages:
                 (message.native or {}).clear()
-        usage = self._settings.usage(answer.input_tokens, answer.output_tokens, answer.cached, answer.cache_written)
         try:
-            return ModelResponse(self._judge(answer, request), usage)
+            return ModelResponse(self._judge(answer, request), answer.usage)
         except ModelError as unusable:
-            unusable.usage = usage
+            unusable.usage = answer.usage
             raise
 
     async def aclose(self) -> None:
@@ -79,7 +78,7 @@ class ApiModel:
 
         return Connection(self._settings, key, self._dialect.path)
 
-    async def _call(self, connection: "Connection", body: bytes, on_text: Callable[[str], None] | None) -> Answer:
+    async def _call(self, connection: "Connection", body: bytes, on_text: Callable[[str], None] | None) -> Completion:
         sdk = connection.sdk
         try:
             if on_text is None:
@@ -99,14 +98,14 @@ class ApiModel:
             text = f"The model {self._settings.model} sent a response that is not in its provider's format."
             raise ModelError(f"{text} Check its provider and base_url.") from None
 
-    def _had_no_room(self, answer: Answer) -> bool:
+    def _had_no_room(self, answer: Completion) -> bool:
         """Local servers take a request that almost fills the context, and stop the answer after a few tokens."""
         options = self._settings.options
         limits = (self._settings.max_output_tokens, options.get("max_tokens"), options.get("max_completion_tokens"))
         least = min([_LEAST_OUTPUT_LIMIT, *(limit for limit in limits if isinstance(limit, int))])
-        return 0 < answer.output_tokens < least
+        return 0 < answer.usage.output_tokens < least
 
-    def _judge(self, answer: Answer, request: ModelRequest) -> Message:
+    def _judge(self, answer: Completion, request: ModelRequest) -> Message:
         name, text = f"The model {self._settings.model}", storable(answer.text)
         if answer.stop == "refused":
             raise ModelError(f"{name} declined to answer. {text[:300]}".strip(), code="model_refused")

@@ -10,7 +10,7 @@ from threadkeep.core.records import Attachment
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.text import Json
 from threadkeep.models import attachments, wire
-from threadkeep.models.wire import Answer, Dialect, Extras
+from threadkeep.models.wire import Completion, Dialect, Extras
 
 # Gemini wants a signature on each step of the current turn, and documents this one for steps that it did not make.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -86,10 +86,12 @@ class ChatCompletions(Dialect):
                 calls[0].setdefault("extra_content", _UNSIGNED)
         return encoded
 
-    def read(self, response: Json) -> Answer:
+    def read(self, response: Json) -> Completion:
         choice = response["choices"][0]
         message, reason = choice["message"], choice.get("finish_reason")
-        answer = Answer(_text(message.get("content")))
+        answer = Completion(
+            _text(message.get("content")), usage=wire.read_usage(response.get("usage") or {}, self.settings)
+        )
         if message.get("tool_calls"):
             self._read_calls(message, answer)
         if message.get("refusal") or str(reason).startswith("content_filter"):
@@ -98,17 +100,9 @@ class ChatCompletions(Dialect):
             answer.stop = "length"
         elif reason == "error" or "MALFORMED" in str(reason):
             answer.stop = "malformed"
-        if usage := response.get("usage"):
-            details = usage.get("prompt_tokens_details") or {}
-            answer.input_tokens = usage.get("prompt_tokens") or 0
-            # Gemini counts thinking in the total only.
-            beyond_input = (usage.get("total_tokens") or 0) - answer.input_tokens
-            answer.output_tokens = max(usage.get("completion_tokens") or 0, beyond_input)
-            answer.cached = details.get("cached_tokens") or 0
-            answer.cache_written = details.get("cache_write_tokens") or 0
         return answer
 
-    def _read_calls(self, message: Json, answer: Answer) -> None:
+    def _read_calls(self, message: Json, answer: Completion) -> None:
         """Every call gets an id of ours: some servers send none, and some the same one on every turn."""
         native: Json = {}
         renamed = {}

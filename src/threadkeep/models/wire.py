@@ -13,6 +13,7 @@ from typing import Literal
 import orjson
 
 from threadkeep.core.messages import Message, ModelRequest, Segment, ToolCall
+from threadkeep.core.records import Usage
 from threadkeep.core.settings.models import Media, ModelSettings
 from threadkeep.core.text import Json, storable
 
@@ -21,17 +22,14 @@ _PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 @dataclass(slots=True)
-class Answer:
+class Completion:
     """A provider's response, before it is judged."""
 
     text: str
+    usage: Usage
     calls: list[ToolCall] = field(default_factory=list)
     native: Json | None = None
     stop: Literal["done", "length", "refused", "malformed"] = "done"
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cached: int = 0
-    cache_written: int = 0
 
 
 class StreamCut(Exception):
@@ -48,7 +46,7 @@ class Extras:
 
 
 class Dialect(ABC):
-    """One wire format. It turns requests into bytes and responses into answers, and does no I/O."""
+    """One wire format. It turns requests into bytes and responses into completions, and does no I/O."""
 
     path: str
 
@@ -64,7 +62,7 @@ class Dialect(ABC):
         """`current` is true for the turn under way, and false for history."""
 
     @abstractmethod
-    def read(self, response: Json) -> Answer: ...
+    def read(self, response: Json) -> Completion: ...
 
     @abstractmethod
     async def gather(self, events: AsyncIterator[Json], on_text: Callable[[str], None]) -> Json:
@@ -107,6 +105,21 @@ def instructions(request: ModelRequest) -> str:
         return request.instructions.strip()
     schema = dumps(request.output).decode()
     return f"{request.instructions}\n\nAnswer with one JSON object, and nothing else, of this schema:\n{schema}".strip()
+
+
+def read_usage(counts: Json, settings: ModelSettings) -> Usage:
+    """From the `usage` of a response in any of the formats: Messages, Chat Completions or Responses."""
+    details = counts.get("input_tokens_details") or counts.get("prompt_tokens_details") or {}
+    # Only Anthropic has these two, and it leaves them out of input_tokens.
+    read, written = counts.get("cache_read_input_tokens") or 0, counts.get("cache_creation_input_tokens") or 0
+    sent = counts.get("prompt_tokens") or (counts.get("input_tokens") or 0) + read + written
+    received = counts.get("completion_tokens") or counts.get("output_tokens") or 0
+    return settings.usage(
+        sent,
+        max(received, (counts.get("total_tokens") or 0) - sent),  # Gemini counts thinking in the total only.
+        details.get("cached_tokens") or read,
+        details.get("cache_write_tokens") or written,
+    )
 
 
 def said(text: str) -> str:

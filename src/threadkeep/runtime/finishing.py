@@ -6,7 +6,6 @@ from typing import Any
 
 from threadkeep.core.errors import ThreadkeepError, first_of
 from threadkeep.core.records import Event, RunError, RunRecord
-from threadkeep.core.text import storable
 from threadkeep.runtime.live import Live, cancelled, server_lost
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.questions import ContinuationGone
@@ -112,7 +111,7 @@ async def _describe(parts: Parts, live: Live, error: BaseException) -> RunError:
         queued = await parts.store.queue.get(live.run.id)
         error = cancelled() if queued and queued.cancelled else server_lost()
     if isinstance(error, ThreadkeepError):
-        return RunError(code=storable(error.code), message=storable(str(error.message)))
+        return RunError.of(error)
     parts.telemetry.crashed(live.run, error)
     message = f"The agent failed, and nothing was changed. The server's log has the details under run {live.run.id}."
     return RunError(code="internal_error", message=message)

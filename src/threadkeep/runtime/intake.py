@@ -4,15 +4,13 @@ import asyncio
 from dataclasses import replace
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from threadkeep.core.errors import Forbidden, InvalidInput, TooLarge, no_such
 from threadkeep.core.ids import is_id, new_id
 from threadkeep.core.records import User
 from threadkeep.core.references import as_text
-from threadkeep.core.requests import TurnRequest
+from threadkeep.core.requests import TurnRequest, check_attachments, check_idempotency_key
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import bytes_in, check_depth, check_idempotency_key, digest, storable, to_json
+from threadkeep.core.text import bytes_in, digest, plain_json, storable
 from threadkeep.runtime import questions
 from threadkeep.runtime.parts import Parts
 from threadkeep.store import attachments
@@ -20,7 +18,6 @@ from threadkeep.store.admission import IdempotencyKey
 from threadkeep.store.conversations import no_conversation
 from threadkeep.store.tickets import Ticket
 
-_MOST_ATTACHMENTS = 100
 _NOBODY = User("")
 
 
@@ -33,21 +30,13 @@ def check_text(text: Any, what: str, limits: Limits) -> str:
     return text
 
 
-def _as_json(answer: Any, limits: Limits) -> Any:
-    if isinstance(answer, str):
-        return check_text(answer, "answer", limits)
-    check_depth(answer, limits.json_depth)
-    try:
-        to_json(answer := to_jsonable_python(answer))
-    except (ValueError, TypeError) as error:
-        raise InvalidInput(f"The answer is not JSON: {error}.") from None
-    return answer
-
-
 async def ticket_for(request: TurnRequest, limits: Limits) -> Ticket:
     """The checks that need nothing but the request."""
     if request.question_id is not None:
-        answer = _as_json(request.answer, limits)
+        if isinstance(request.answer, str):
+            answer = check_text(request.answer, "answer", limits)
+        else:
+            answer = plain_json(request.answer, "The answer", limits.json_depth)
         text = ("Yes" if answer else "No") if isinstance(answer, bool) else as_text(answer)
         request = replace(request, answer=answer, message=text)
     if (message := check_text(request.message, "message", limits)) is not request.message:
@@ -58,10 +47,7 @@ async def ticket_for(request: TurnRequest, limits: Limits) -> Ticket:
         raise no_conversation()
     infos = []
     if files := request.attachments:
-        if len(files) > _MOST_ATTACHMENTS:
-            raise TooLarge(f"A message may have at most {_MOST_ATTACHMENTS} attachments.")
-        if sum(len(file.data) for file in files) > limits.request_bytes:
-            raise TooLarge(f"The attachments are larger than {limits.request_bytes:,} bytes (limits.request_bytes).")
+        check_attachments(files, limits)
         infos = await asyncio.to_thread(lambda: [attachments.describe(file) for file in files])
     return Ticket(new_id(), request, request.owner or request.user.id, infos, request.conversation_id or "")
 

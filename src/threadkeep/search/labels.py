@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from threadkeep.core.errors import ProjectError, suggest
+from threadkeep.core.files import read_text
 from threadkeep.core.text import storable
 
 TEXT_KEYS = ("query", "request", "message", "text", "user")
@@ -32,18 +33,14 @@ class _Problem(Exception):
 
 def read_labels(file: Path, agents: Collection[str]) -> list[list[Labelled]]:
     """The file's dialogues. A request on its own is a dialogue of one turn."""
+    text = read_text(file, fix='In a spreadsheet, save it as "CSV UTF-8".')
     try:
-        text = file.read_text(encoding="utf-8-sig")
         is_json = file.suffix.lower() in (".jsonl", ".ndjson", ".json") or text.lstrip().startswith("{")
         dialogues = list(_json_lines(text)) if is_json else _table(text)
         if not dialogues:
             raise _Problem("there are no labelled requests in it.")
         known = {name.casefold(): name for name in agents} | {name: name for name in agents}
         return [[_with_known_agent(turn, known) for turn in dialogue] for dialogue in dialogues]
-    except OSError as error:
-        raise ProjectError(f"cannot be read: {error.strerror}.", file=file) from error
-    except UnicodeDecodeError as error:
-        raise ProjectError('is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".', file=file) from error
     except _Problem as problem:
         raise ProjectError(problem.message, file=file, line=problem.line) from None
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from threadkeep.app.checks import NameInfo, naming_scheme
+from threadkeep.app.naming import NameInfo, naming_scheme
 from threadkeep.core.errors import NotFound
 from threadkeep.core.records import AgentInfo
 from threadkeep.server.calls import Body, Call, user_router

@@ -4,7 +4,7 @@ from fastapi.responses import StreamingResponse
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from threadkeep.app.files import Download
-from threadkeep.core.files import FilePage
+from threadkeep.core.records import FilePage
 from threadkeep.server.calls import Call, user_router
 from threadkeep.server.responses import download_headers
 

@@ -27,9 +27,9 @@ from threadkeep.core.errors import (
 )
 from threadkeep.core.ids import is_id
 from threadkeep.core.records import Attachment, Question, RunError, RunRecord
-from threadkeep.core.requests import TurnRequest
+from threadkeep.core.requests import TurnRequest, check_idempotency_key
 from threadkeep.core.tasks import Locks, cancel
-from threadkeep.core.text import check_idempotency_key, digest
+from threadkeep.core.text import digest
 from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, Superseded
 from threadkeep.core.workflows import StepResult, WorkflowRun
 from threadkeep.workflows import values
@@ -37,7 +37,7 @@ from threadkeep.workflows.functions import call_function
 from threadkeep.workflows.graph import Plan, Stop, Workflow
 from threadkeep.workflows.host import Host, Started
 from threadkeep.workflows.nodes import AgentNode
-from threadkeep.workflows.progress import Progress, run_error, turn_request
+from threadkeep.workflows.progress import Progress, turn_request
 
 log = logging.getLogger("threadkeep.workflows")
 
@@ -107,7 +107,7 @@ class Engine:
         except (Unavailable, TooMany):
             raise
         except ThreadkeepError as error:
-            progress.set(stop.id, StepResult(status="failed", error=run_error(error)))
+            progress.set(stop.id, StepResult(status="failed", error=RunError.of(error)))
             return None
         run = await started.result()
         if earlier := await self._answered_run(run, state):
@@ -243,7 +243,9 @@ class Engine:
         except Unavailable:
             raise
         except ThreadkeepError as error:
-            progress.set(stop.id, StepResult(status="failed", input=state.steps[stop.id].input, error=run_error(error)))
+            progress.set(
+                stop.id, StepResult(status="failed", input=state.steps[stop.id].input, error=RunError.of(error))
+            )
             return
         if run.error and run.error.code == "erased":
             await self._runs.forget(state.id)

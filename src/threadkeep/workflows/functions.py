@@ -11,7 +11,7 @@ from threadkeep.core.workflows import Step, StepResult
 from threadkeep.workflows import values
 from threadkeep.workflows.graph import Plan, Stop
 from threadkeep.workflows.host import Host
-from threadkeep.workflows.progress import Progress, run_error
+from threadkeep.workflows.progress import Progress
 
 log = logging.getLogger("threadkeep.workflows")
 
@@ -25,7 +25,7 @@ async def call_function(host: Host, plan: Plan, stop: Stop, progress: Progress) 
             output = await host.call(plan.workflow.functions[stop.id], step)
         result.output, result.status = values.as_json(output, f"The output of {stop.id!r}", limits), "ended"
     except ThreadkeepError as error:
-        result.error = run_error(error)
+        result.error = RunError.of(error)
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         if isinstance(error, asyncio.CancelledError) and (task := asyncio.current_task()) and task.cancelling():
             raise  # Any other came from something that the function awaited.

@@ -16,7 +16,7 @@ class Started(Protocol):
     async def result(self) -> RunRecord: ...
 
 
-class Doors(Protocol):
+class HostDoors(Protocol):
     async def submit(self, request: TurnRequest) -> Started: ...
 
     async def get_run(self, run_id: str, *, user: str) -> RunRecord: ...
@@ -36,7 +36,7 @@ class Doors(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Host:
-    doors: Doors
+    doors: HostDoors
     limits: Limits
     models: Collection[str]
     identify: Callable[[Identity], Awaitable[User | None]]

@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from threadkeep.core.channels import Message, Place, Press, Receipt, options_of
+from threadkeep.core.answers import options_of
+from threadkeep.core.channels import Message, Place, Press, Receipt
 from threadkeep.core.errors import ThreadkeepError, TooMany, Unavailable
 from threadkeep.core.ids import new_id
 from threadkeep.core.records import Identity, Question, User
@@ -134,7 +135,7 @@ class Inbox:
             return asked
         (question, user, owner), answer, label = asked, press.answer, None
         if press.option is not None:
-            if not 0 <= press.option < len(options := options_of(question)):
+            if not 0 <= press.option < len(options := options_of(question.schema)):
                 return Receipt(False, "The question has no such choice.")
             label, answer = options[press.option]
         key = f"press:{self._chats.event(press.place, press.id)}"

@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 from threadkeep.core.channels import ChannelSettings
 from threadkeep.core.errors import ProjectError, suggest
+from threadkeep.core.files import read_text
 from threadkeep.core.records import RunRecord
 from threadkeep.core.references import Reference, Template
 from threadkeep.core.settings.base import Section
-from threadkeep.core.yaml_file import YamlFile, read_text
+from threadkeep.core.yaml_file import YamlFile
 from threadkeep.workflows.graph import Workflow
 from threadkeep.workflows.nodes import (
     CHANNELS,
@@ -50,6 +51,7 @@ class Reading:
     def __init__(self, file: Path, known: Known) -> None:
         self.problems: list[tuple[Level, ProjectError]] = []
         self.workflow: Workflow | None = None
+        self.file = file.relative_to(known.root)
         self._known = known
         try:
             workflow = self._read(file)
@@ -67,15 +69,15 @@ class Reading:
         self.problems.append((level, self._source.error(message, ("nodes", *place))))
 
     def _read(self, file: Path) -> Workflow | None:
-        shown_as, text = file.relative_to(self._known.root), read_text(file)
+        text = read_text(file)
         if not _NAME.fullmatch(file.stem):
-            raise ProjectError("a workflow's file must be named with letters, digits, '-' and '_'.", file=shown_as)
+            raise ProjectError("a workflow's file must be named with letters, digits, '-' and '_'.", file=self.file)
         try:
-            self._source = source = YamlFile(shown_as, text)
+            self._source = source = YamlFile(self.file, text)
         except ProjectError:
             if bare := re.search(r"^[^#\"'\n]*: +\{\{", text, re.MULTILINE):
                 message = 'a value that begins with a reference needs quotes, as in "{{start.text}}".'
-                raise ProjectError(message, file=shown_as, line=text.count("\n", 0, bare.end()) + 1) from None
+                raise ProjectError(message, file=self.file, line=text.count("\n", 0, bare.end()) + 1) from None
             raise
         written = source.parse(WorkflowFile)  # What is shown is taken from here, before variables are filled in.
         source.fill(self._known.env)

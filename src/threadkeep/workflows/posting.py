@@ -105,7 +105,7 @@ class Posting:
     async def _ask(self, entry: Entry, question: Question, hint: str | None) -> tuple[list[Any], list[Entry]]:
         text = "\n\n".join(filter(None, (hint, question.text.strip()))) or "?"
         shown = question.model_copy(update={"conversation_id": None}).model_dump(mode="json")
-        if question.to == f"user:{question.asked_by}":
+        if not question.waits_for:
             return [["question", text, shown]], []
         kind, _, name = question.to.partition(":")
         whom = name if kind == "user" else f"the group {name}"

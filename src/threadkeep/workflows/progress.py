@@ -7,7 +7,6 @@ from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.ids import made_at
 from threadkeep.core.records import Attachment, RunError, RunRecord
 from threadkeep.core.requests import Notice, TurnRequest
-from threadkeep.core.text import storable
 from threadkeep.core.workflow_store import NodeTurn, RunState
 from threadkeep.core.workflows import StepResult, WorkflowRun, WorkflowStatus
 from threadkeep.workflows import values
@@ -16,10 +15,6 @@ from threadkeep.workflows.nodes import AgentNode, FunctionNode
 
 _CLOSED = RunError(code="question_closed", message="The question was closed without an answer to this run.")
 _BEFORE_ANY_QUESTION = "0"
-
-
-def run_error(error: ThreadkeepError) -> RunError:
-    return RunError(code=storable(error.code), message=storable(str(error.message)))
 
 
 class Progress:
@@ -70,7 +65,7 @@ class Progress:
             try:
                 self.set(stop.id, StepResult(status="running", input=_input(plan, stop, outputs)))
             except ThreadkeepError as error:
-                self.set(stop.id, StepResult(status="failed", error=run_error(error)))
+                self.set(stop.id, StepResult(status="failed", error=RunError.of(error)))
                 return None
             return stop
         return None

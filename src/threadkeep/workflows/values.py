@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from threadkeep.core.errors import InvalidInput, TooLarge
 from threadkeep.core.references import Reference, Template, as_text, follow
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import check_depth, storable, to_json
+from threadkeep.core.text import bytes_in, plain_json, storable, to_json
 
 TRIGGER = "trigger"
 """In a reference: whichever trigger began the run."""
@@ -18,12 +16,7 @@ _template = lru_cache(maxsize=4096)(Template)
 
 
 def as_json(value: Any, what: str, limits: Limits) -> Any:
-    check_depth(value, limits.json_depth)
-    try:
-        size = len(to_json(value := to_jsonable_python(value)).encode())
-    except (ValueError, TypeError) as error:
-        raise InvalidInput(f"{what} is not JSON: {error}.") from None
-    if size > limits.message_bytes:
+    if bytes_in(to_json(value := plain_json(value, what, limits.json_depth))) > limits.message_bytes:
         raise TooLarge(f"{what} is larger than {limits.message_bytes:,} bytes (limits.message_bytes).")
     return value
 

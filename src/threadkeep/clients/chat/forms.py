@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from threadkeep.core.answers import Schema
+from threadkeep.core.answers import Schema, options_of, without_null
 
 _KINDS = {"integer": "a whole number", "number": "a number", "date": "a date", "array": "a list with commas"}
 
@@ -17,9 +17,7 @@ class FormField:
 
     @property
     def options(self) -> list[tuple[str, Any]]:
-        if self.schema.get("type") == "boolean":
-            return [("Yes", True), ("No", False)]
-        return [(str(option), option) for option in self.schema.get("enum", ())]
+        return options_of(self.schema)
 
     @property
     def expects(self) -> str:
@@ -34,11 +32,6 @@ def fields_of(schema: Schema) -> list[FormField]:
         FormField(name, field.get("title", name), without_null(field), name in required)
         for name, field in schema.get("properties", {}).items()
     ]
-
-
-def without_null(schema: Schema) -> Schema:
-    kinds = [kind for kind in schema.get("anyOf", ()) if kind.get("type") != "null"]
-    return kinds[0] | schema if len(kinds) == 1 else schema
 
 
 def describe(schema: Schema) -> str:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from threadkeep.clients.chat import shorten
-from threadkeep.clients.chat.forms import FormField, fields_of, without_null
+from threadkeep.clients.chat.forms import FormField, fields_of
 from threadkeep.clients.slack.markup import LONGEST_MESSAGE
-from threadkeep.core.channels import options_of
+from threadkeep.core.answers import options_of, without_null
 from threadkeep.core.records import Question
 from threadkeep.core.text import Json, to_json
 
@@ -27,7 +27,7 @@ def text_of(post_or_view: Json) -> str:
 
 def controls(question: Question) -> Json:
     """Each control's value is the question's id and, unless it opens a modal, the place of its option."""
-    labels = [label for label, _ in options_of(question)]
+    labels = [label for label, _ in options_of(question.schema)]
     choices = [(_plain(label, 75), f"{question.id}:{index}") for index, label in enumerate(labels)]
     elements: list[Json]
     if _MOST_BUTTONS < len(choices) <= _MOST_OPTIONS:

@@ -15,7 +15,8 @@ from threadkeep.clients.chat.spans import Span, from_post
 from threadkeep.clients.telegram import Settings, markup
 from threadkeep.clients.telegram.api import POLL_SECONDS, Api
 from threadkeep.clients.telegram.updates import KINDS, Ignored, Tap, Upgrade, read_update
-from threadkeep.core.channels import ChannelError, Inbox, Message, Place, Post, RemoteFile, Undeliverable, options_of
+from threadkeep.core.answers import options_of
+from threadkeep.core.channels import ChannelError, Inbox, Message, Place, Post, RemoteFile, Undeliverable
 from threadkeep.core.errors import NotFound, Unauthorized
 from threadkeep.core.records import Question
 from threadkeep.core.text import Json
@@ -178,7 +179,7 @@ def _address(place: Place) -> Json:
 
 
 def _keyboard(question: Question) -> list[list[Json]]:
-    options = options_of(question)
+    options = options_of(question.schema)
     if not 0 < len(options) <= _MOST_BUTTONS:
         return [[{"text": "How to answer", "callback_data": question.id}]]
     buttons = [

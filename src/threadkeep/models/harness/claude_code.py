@@ -1,11 +1,11 @@
 """Claude Code, in its print mode."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.text import Json
+from threadkeep.models.anthropic_messages import file_block
 from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
 from threadkeep.models.wire import dumps
 
@@ -66,13 +66,7 @@ class ClaudeCode(Adapter):
         }
         if settings.max_output_tokens:
             env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(settings.max_output_tokens)
-        content: list[Json] = [
-            {
-                "type": "image" if file.media_type.startswith("image/") else "document",
-                "source": {"type": "base64", "media_type": file.media_type, "data": b64encode(file.data).decode()},
-            }
-            for _, file in job.media
-        ]
+        content = [file_block(file) for _, file in job.media]
         message = {"role": "user", "content": [*content, {"type": "text", "text": job.prompt}]}
         files = {
             "instructions.md": job.instructions.encode(),

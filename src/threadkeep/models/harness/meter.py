@@ -4,8 +4,6 @@ from typing import Any
 
 import orjson
 
-from threadkeep.core.records import Usage
-from threadkeep.core.settings.models import ModelSettings
 from threadkeep.models.faults import Refusal
 
 
@@ -13,7 +11,7 @@ class Meter:
     def __init__(self) -> None:
         self.complete = False
         self.refusal: Refusal | None = None
-        self._counts: dict[str, Any] = {}
+        self.counts: dict[str, Any] = {}
         self._pending = bytearray()
 
     def feed(self, chunk: bytes) -> str:
@@ -32,7 +30,7 @@ class Meter:
             return ""
         match event:
             case {"usage": dict(found)} | {"message": {"usage": dict(found)}} | {"response": {"usage": dict(found)}}:
-                self._counts |= {name: count for name, count in found.items() if count}
+                self.counts |= {name: count for name, count in found.items() if count}
         match event:
             case {"type": "response.failed", "response": failed}:
                 self.refusal = Refusal.read(200, failed)
@@ -52,15 +50,3 @@ class Meter:
             ):
                 return text
         return ""
-
-    def usage(self, settings: ModelSettings) -> Usage:
-        counts = self._counts
-        details = counts.get("input_tokens_details") or counts.get("prompt_tokens_details") or {}
-        # Only Anthropic has these two, and it leaves them out of input_tokens.
-        read, written = counts.get("cache_read_input_tokens", 0), counts.get("cache_creation_input_tokens", 0)
-        return settings.usage(
-            counts.get("input_tokens", counts.get("prompt_tokens", 0)) + read + written,
-            counts.get("output_tokens", counts.get("completion_tokens", 0)),
-            read or details.get("cached_tokens") or 0,
-            written or details.get("cache_write_tokens") or 0,
-        )

@@ -14,7 +14,7 @@ from threadkeep.core.text import Json
 from threadkeep.models.faults import Refusal, explain_refusal, explain_silence
 from threadkeep.models.harness.meter import Meter
 from threadkeep.models.provider import Provider
-from threadkeep.models.wire import dumps
+from threadkeep.models.wire import dumps, read_usage
 
 PATHS = ("/v1/messages", "/v1/responses", "/v1/chat/completions")
 """The key is good for much else, such as the account's files and stored responses."""
@@ -113,7 +113,7 @@ class Relay:
         except ConnectionResetError:
             return
         finally:
-            self.usage.add(meter.usage(self._settings))
+            self.usage.add(read_usage(meter.counts, self._settings))
         if meter.refusal:
             self._failed(explain_refusal(meter.refusal, self._settings, self._key))
         elif not meter.complete:

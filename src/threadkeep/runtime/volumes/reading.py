@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from threadkeep.core.errors import InvalidInput, NotFound
-from threadkeep.core.files import FileInfo, FilePage, path_fault
+from threadkeep.core.files import check_path
 from threadkeep.core.ids import from_millis
+from threadkeep.core.records import FileInfo, FilePage
 from threadkeep.store import paging, volumes
 from threadkeep.store.driver import Driver
 from threadkeep.store.volumes import Entry, Volume
@@ -31,9 +32,7 @@ async def page(db: Driver, volume: Volume, cursor: str | None, limit: int) -> Fi
 
 
 async def download(db: Driver, volume: Volume, path: str) -> Download:
-    if fault := path_fault(path):
-        raise InvalidInput(f"The path {path[:200]!r} {fault}.", code="bad_file_name")
-    if not (entry := await volumes.entry_at(db, volume, path)):
+    if not (entry := await volumes.entry_at(db, volume, check_path(path))):
         raise NotFound(f"There is no file {path!r}.", code="unknown_file")
 
     async def chunks() -> AsyncIterator[bytes]:

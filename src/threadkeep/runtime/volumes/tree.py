@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from threadkeep.core.errors import InvalidInput
-from threadkeep.core.files import PATH_BYTES, open_folder, path_fault
+from threadkeep.core.files import PATH_BYTES, check_path, open_folder
 
 log = logging.getLogger("threadkeep.volumes")
 
@@ -47,8 +46,8 @@ def survey(root: Path, most: int) -> dict[str, Stamp]:
         try:
             for name in os.listdir(folder):
                 path, info = prefix + name, os.lstat(name, dir_fd=folder)
-                if (not path.isascii() or len(path) > PATH_BYTES) and (fault := path_fault(path)):
-                    raise InvalidInput(f"The path {path[:200]!r} {fault}.", code="bad_file_name")
+                if not path.isascii() or len(path) > PATH_BYTES:
+                    check_path(path)
                 if stat.S_ISREG(info.st_mode):
                     found[path] = stamp_of(info if info.st_mode & _READ_WRITE == _READ_WRITE else unlock(folder, name))
                 elif stat.S_ISDIR(info.st_mode):
