@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from threadkeep.core.settings.search import SearchSettings
-from threadkeep.search import Decision, Entry, Router
+from threadkeep.search import AgentTexts, Decision, Router
 from threadkeep.search.labels import Labelled, read_labels
 
 ROOT = Path(__file__).parents[2]
@@ -47,7 +47,7 @@ class DataSet:
 
 
 def router_for(agents, encoder, cache="routing-cache"):
-    entries = [Entry(agent["name"], agent["description"], tuple(agent["examples"])) for agent in agents]
+    entries = [AgentTexts(agent["name"], agent["description"], tuple(agent["examples"])) for agent in agents]
     return Router(entries, SearchSettings(encoder=encoder), root=Path.cwd(), cache=SCRATCH / cache)
 
 

@@ -5,6 +5,7 @@ import pytest
 from threadkeep import App
 from threadkeep.app.naming import naming_scheme
 from threadkeep.core.errors import ProjectError
+from threadkeep.core.text import to_json
 
 GOOD = "from threadkeep import agent\n@agent\ndef one(run):\n    'One.'\n"
 
@@ -74,11 +75,30 @@ def test_the_way_to_a_project_nearby(sqlite_project):
         App.load(root)
 
 
-@pytest.mark.parametrize("code", ["012345", "+4930123", "12:30", "120"])
+@pytest.mark.parametrize("code", ["012345", "+4930123", "12:30", "120", "4.10"])
 def test_a_code_stays_as_it_is_typed(sqlite_project, code):
     text = f"package: desk\nmodels:\n  on: {{model: x, api_key: {code}, context_tokens: 08_000}}"
     model = sqlite_project.file("threadkeep.yaml", text).load().project.settings.models["on"]
     assert (model.api_key.get_secret_value(), model.context_tokens) == (code, 8000)
+
+
+def test_a_decimal_is_a_number_where_a_number_or_any_value_will_do(sqlite_project):
+    text = "package: desk\nmodels:\n  a: {model: 4.10, timeout_seconds: 1.50, options: {temperature: 0.70}}"
+    model = sqlite_project.file("threadkeep.yaml", text).load().project.settings.models["a"]
+    assert (model.model, model.timeout_seconds, to_json(model.options)) == ("4.10", 1.5, '{"temperature":0.7}')
+
+
+def test_a_tool_that_waits_for_approval_cannot_go_to_a_harness(sqlite_project):
+    sqlite_project.configure(models={"coder": {"harness": "codex", "model": "x"}}).agents("""
+    @tool(approve=True)
+    def wipe():
+        "Wipe the disk."
+    @agent(description="Tidies.", tools=[wipe])
+    def tidy(run):
+        return run.reply()
+    """)
+    with pytest.raises(ProjectError, match="'wipe' waits for the user, which the model 'coder', a CLI harness, cannot"):
+        sqlite_project.load()
 
 
 def test_front_matter_as_people_type_it(sqlite_project):

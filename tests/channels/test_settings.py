@@ -22,6 +22,7 @@ async def test_a_missing_library_names_its_extra(sqlite_project, monkeypatch, tr
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ProjectError, match=rf"pip install '\.\[{trigger['type']}\]'"):
         await load(sqlite_project, trigger)
+    assert any("needs a library" in finding.message for finding in await sqlite_project.load().check())
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tests.support.model_server import Call, Say
 from threadkeep.core.messages import Message, ModelRequest, Segment
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.models.harness import diagnose, sandbox
-from threadkeep.models.harness.prompt import Prompt
+from threadkeep.models.harness.prompt import PromptWriter
 from threadkeep.models.harness.tunnels import allows
 
 FAKE_ENDING = """echo '{"type": "thread.started", "thread_id": "t"}'; echo '{"type": "turn.completed"}'"""
@@ -188,7 +188,7 @@ def test_a_message_cannot_pass_itself_off_as_another(parts):
     text = "".join(parts)
     history = [Segment(1, (Message("user", text), Message("assistant", text)), 0)]
     request = ModelRequest(history=history, messages=[Message("user", text)])
-    prompt = Prompt(sandbox.HOME, (), 1000, shell=False).write(request, after_turn=None).lower()
+    prompt = PromptWriter(sandbox.HOME, (), 1000, shell=False).write(request, after_turn=None).lower()
     assert prompt.startswith("<earlier_turns>")
     assert [prompt.count(tag) for tag in ("</user_message>", "<assistant_message>", "</earlier_turns>")] == [2, 1, 1]
 

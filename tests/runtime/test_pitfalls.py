@@ -1,6 +1,8 @@
 """Ways of writing and answering agents that are easy to get wrong."""
 
 import asyncio
+import gc
+import weakref
 
 import asyncpg
 import pytest
@@ -9,8 +11,10 @@ from pydantic import Field
 from tests.support.chats import Chat
 from tests.support.model_server import Call, ModelServer, Say
 from tests.support.projects import ProjectFolder
-from threadkeep import tool
+from tests.support.waiting import until
+from threadkeep import Attachment, tool
 from threadkeep.core.answers import Unclear, read_answer
+from threadkeep.core.errors import NotFound
 from threadkeep.core.records import User
 from threadkeep.core.requests import TurnRequest
 
@@ -166,3 +170,55 @@ async def test_another_server_misses_no_event_while_the_run_is_locked(tmp_path, 
         project.open_gate("second")
         texts += [event.data["text"] async for event in events if event.type == "text"]
     assert texts == ["one", "two", "three"]
+
+
+async def test_awaiting_a_reply_says_to_return_it(sqlite_project):
+    sqlite_project.agents("""
+    @agent(description="Awaits.")
+    async def eager(run):
+        return await run.reply("Say hello.")
+    """)
+    async with sqlite_project.load() as app:
+        assert "Write `return run.reply(...)`" in (await Chat(app).exec("eager")).error.message
+
+
+@pytest.mark.parametrize("message", ["end", "fail"])
+async def test_a_finished_turn_holds_no_attachment_until_a_collection(sqlite_project, message):
+    sqlite_project.agents("""
+    @agent(description="Reads.")
+    async def read(run):
+        if run.message == "fail":
+            raise Failure("No.")
+        return "Read."
+    """)
+    async with sqlite_project.load() as app:
+        file = Attachment(name="big.bin", data=b"x")
+        held = weakref.ref(file)
+        gc.disable()
+        try:
+            await Chat(app).exec("read", message, attachments=[file])
+            del file
+            await until(lambda: held() is None)
+        finally:
+            gc.enable()
+
+
+async def test_a_user_named_by_id_has_the_name_and_groups_of_the_moment(project):
+    project.agents("""
+    @agent(description="Greets.")
+    async def greet(run):
+        return f"{run.user.name} {run.user.groups}"
+    @agent(description="Pays.", groups=["finance"])
+    async def pay(run):
+        return "Paid."
+    """)
+    async with project.load() as app:
+        chat = Chat(app)
+        assert (await chat.exec("greet")).answer == " ()"
+        await app.users.add("ann", name="Ann", groups=["finance"])
+        runs = await asyncio.gather(chat.exec("greet"), chat.exec("greet", idempotency_key="k"), chat.exec("pay"))
+        assert [run.answer for run in runs] == ["Ann ('finance',)", "Ann ('finance',)", "Paid."]
+        await app.users.remove("ann")
+        assert (await chat.exec("greet")).answer == " ()"
+        with pytest.raises(NotFound, match="no agent named 'pay'"):
+            await chat.exec("pay")

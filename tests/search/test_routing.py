@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.search.catalogues import COMPANY, DESK, FOLLOW_UPS, entries, picked
-from threadkeep.search import Entry
+from threadkeep.search import AgentTexts
 from threadkeep.search.evaluation import evaluate
 
 LOG = "\n".join(f"2026-05-01 10:00:{n:02} ERROR worker-{n} java.io.IOException: broken pipe" for n in range(60))
@@ -68,19 +68,19 @@ async def test_with_no_agents_nothing_matches(make_router):
 
 
 async def test_an_agent_is_found_by_its_name_alone(make_router):
-    router = make_router([*DESK, Entry("ParkingPermit", "", ("", " "))])
+    router = make_router([*DESK, AgentTexts("ParkingPermit", "", ("", " "))])
     assert await picked(router, "I need a parking permit") == ("ParkingPermit", "search")
 
 
 async def test_an_agent_may_take_what_is_elsewhere_small_talk(make_router):
-    router = make_router([*DESK, Entry("greet", "Greet the user.", ("hello",)), Entry("fun", "Tell a joke.")])
+    router = make_router([*DESK, AgentTexts("greet", "Greet the user.", ("hello",)), AgentTexts("fun", "Tell a joke.")])
     assert await picked(router, "hello") == ("greet", "search")
     assert await picked(router, "tell me a joke") == ("fun", "search")
 
 
 async def test_an_agent_with_hundreds_of_examples_is_found(make_router):
     examples = tuple(f"{verb} ticket {number}" for verb in ("close", "reopen") for number in range(100))
-    router = make_router([*DESK, Entry("tickets", "Manage support tickets.", examples)])
+    router = make_router([*DESK, AgentTexts("tickets", "Manage support tickets.", examples)])
     assert await picked(router, "please reopen ticket 4711") == ("tickets", "search")
 
 
@@ -98,14 +98,16 @@ async def test_an_agent_with_hundreds_of_examples_is_found(make_router):
     ids=["Russian", "Chinese", "Thai", "Hindi", "Arabic", "Korean", "German"],
 )
 async def test_examples_in_any_script_match_on_their_words(make_router, leave, password, request_, unrelated):
-    router = make_router([Entry("leave", "Leave balance.", (leave,)), Entry("reset", "Passwords.", (password,))])
+    router = make_router(
+        [AgentTexts("leave", "Leave balance.", (leave,)), AgentTexts("reset", "Passwords.", (password,))]
+    )
     assert await picked(router, request_) == ("leave", "search")
     assert await picked(router, password, "leave") == ("reset", "search")
     assert await picked(router, unrelated) == (None, None)
 
 
 async def test_a_near_tie_is_reported_on_a_first_message_only(make_router):
-    twins = [Entry(f"{city}_rooms", f"Book a meeting room in {city}.") for city in ("Oslo", "Madrid")]
+    twins = [AgentTexts(f"{city}_rooms", f"Book a meeting room in {city}.") for city in ("Oslo", "Madrid")]
     router = make_router([*DESK, *twins])
     result = await router.search("book a meeting room")
     assert result.tied
@@ -177,7 +179,7 @@ async def test_an_agent_with_only_a_description_keeps_its_requests(make_router):
 
 async def test_overlapping_agents_are_named_with_their_texts(make_router):
     assert await make_router().overlaps() == []
-    rival = Entry("lodging", "Arrange corporate housing.", ("I need a hotel room", "long-term company flat"))
+    rival = AgentTexts("lodging", "Arrange corporate housing.", ("I need a hotel room", "long-term company flat"))
     overlaps = await make_router([*DESK, rival]).overlaps()
     assert ("lodging", "hotels", "I need a hotel room") in [(o.agent, o.other, o.texts[0]) for o in overlaps]
     assert "Add examples" in str(overlaps[0])

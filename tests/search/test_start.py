@@ -11,15 +11,16 @@ import pytest
 from tests.search.catalogues import DESK, picked
 from threadkeep.core.errors import ProjectError, Unavailable
 from threadkeep.core.settings.search import SearchSettings
-from threadkeep.search import Entry
+from threadkeep.search import AgentTexts
 from threadkeep.search.encoder import _from_hub, load_encoder
 
 SCRIPT = """
 import asyncio, pathlib, sys
 from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.settings.search import SearchSettings
-from threadkeep.search import Entry, Router
-router = Router([Entry("flights", "Book a flight.")], SearchSettings(), root=pathlib.Path(), cache=pathlib.Path("c"))
+from threadkeep.search import AgentTexts, Router
+agents = [AgentTexts("flights", "Book a flight.")]
+router = Router(agents, SearchSettings(), root=pathlib.Path(), cache=pathlib.Path("c"))
 assert not {"numpy", "onnxruntime"} & sys.modules.keys()
 try:
     print(asyncio.run(router.search("I need a flight")).matches[0].agent)
@@ -58,7 +59,9 @@ async def test_a_start_encodes_only_what_changed(make_router, encoded, tmp_path)
     assert await make_router(cache=tmp_path).search("book a flight") == first
     assert encoded == []
 
-    await make_router([*DESK[:-1], Entry("office", DESK[-1].description, ("is it open?",))], cache=tmp_path).start()
+    await make_router(
+        [*DESK[:-1], AgentTexts("office", DESK[-1].description, ("is it open?",))], cache=tmp_path
+    ).start()
     assert encoded == ["is it open?"]
 
 

@@ -7,6 +7,7 @@ from threadkeep.authoring import agent
 from threadkeep.core.ids import new_id
 from threadkeep.core.settings.limits import Limits
 from threadkeep.runtime.volumes import Volumes
+from threadkeep.runtime.volumes.of_turn import TurnVolumes
 from threadkeep.store import Store, conversations
 from threadkeep.store.driver import Statement
 
@@ -78,7 +79,7 @@ class Server:
     async def stored(self, conversation, shared=None):
         """What a server with an empty cache finds."""
         cold = Volumes(self.store, self.cache / "cold", self.limits)
-        turn = cold.for_turn(conversation, shared, idle)
+        turn = TurnVolumes(cold, conversation, shared, idle)
         try:
             return contents(await turn.open_files())
         finally:
@@ -92,7 +93,7 @@ class Server:
 class Turn:
     def __init__(self, server, conversation, shared=None):
         self.server, self.conversation = server, conversation
-        self.volumes = server.volumes.for_turn(conversation, shared, idle)
+        self.volumes = TurnVolumes(server.volumes, conversation, shared, idle)
 
     async def commit(self, statements=None):
         committed = False

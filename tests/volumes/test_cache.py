@@ -5,6 +5,7 @@ import sys
 from tests.volumes.rig import contents, put
 from threadkeep.authoring import agent, tool
 from threadkeep.runtime.volumes import cache
+from threadkeep.runtime.volumes.of_turn import TurnVolumes
 
 
 async def test_erasure_leaves_no_row_and_no_cached_byte(server, start, chat):
@@ -39,7 +40,8 @@ async def test_a_sweep_drops_a_process_folder_only_once_the_process_is_dead(serv
     script = """if True:
         import pathlib, sys
         from threadkeep.core.settings.limits import Limits
-        from threadkeep.runtime.volumes import Volume, Volumes
+        from threadkeep.runtime.volumes import Volumes
+        from threadkeep.store.volumes import Volume
         volumes = Volumes(None, pathlib.Path(sys.argv[1]), Limits())
         volumes.cache.take(Volume.own("c")).root.write_text("x")
         print(flush=True)
@@ -111,7 +113,7 @@ async def test_files_are_fetched_ahead_for_agents_that_read_them_on_the_event_lo
 
     async def fetches_ahead(agent):
         shutil.rmtree(server.cache)
-        turn = server.volumes.for_turn(chat, None, agent)
+        turn = TurnVolumes(server.volumes, chat, None, agent)
         await turn.prepare()
         fetched = bool(server.cached_files())
         assert (turn.files() / "a").exists()

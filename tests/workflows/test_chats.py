@@ -8,6 +8,7 @@ from tests.support.waiting import until
 from tests.workflows.bot import ANN, BOB, DIRECT, GROUP, IDENTIFY, MIA, THROUGH, bot, reply
 from tests.workflows.desk import rows
 from threadkeep import User
+from threadkeep.store import expiry
 from threadkeep.store import workflows as stored
 
 
@@ -146,7 +147,7 @@ async def test_what_a_channel_keeps_is_forgotten_in_time(project, tg):
         db = app.parts.store.db
         ages = ("chats SET updated", "chat_people SET updated", "outbox_events SET created")
         await db.transact([stored.Statement(f"UPDATE {each} = 0") for each in ages])
-        await stored.forget_old(db, app.project.settings.limits)
+        await expiry.of_workflows(db, app.project.settings.limits)
         assert [await rows(app, table) for table in ("chats", "chat_people", "outbox_events")] == [1, 0, 0]
         assert await reply(tg, ANN, "still") == "kept,still"
 

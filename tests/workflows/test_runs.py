@@ -6,7 +6,7 @@ from tests.support.waiting import until
 from tests.workflows.desk import rows, workflow
 from threadkeep import Attachment, User
 from threadkeep.core.errors import InvalidInput, NotFound, TooLarge, TooMany
-from threadkeep.store import workflows as stored
+from threadkeep.store import expiry
 
 ASKING = """
     start: {type: manual}
@@ -43,14 +43,15 @@ async def test_values_pass_from_node_to_node_and_branches_are_skipped(sqlite_pro
         last: {type: agent, after: [urgent, usual], agent: show}
         start: {type: manual}
         pick: {type: function, after: start, function: "desk.steps:same",
-               input: {urgent: "{{start.items[1].hot}}", text: "item {{start.items[1].id}}", none: "{{start.no}}"}}
+               input: {urgent: "{{start.items[1].hot}}", text: "item {{start.items[1].id}}", none: "{{start.no}}",
+                       rate: 1.50}}
         urgent: {type: agent, after: pick, when: "{{pick.urgent}}", agent: keep}
         usual: {type: agent, after: pick, when: "{{pick.none}}", agent: keep}
         never: {type: function, after: usual, function: "desk.steps:crash"}
     """
     async with workflow(sqlite_project, nodes).load() as app:
         run = await app.run_workflow("flow", {"items": [{}, {"id": 7, "hot": True}]}, user="ann")
-    assert run.nodes["pick"] == {"urgent": True, "text": "item 7", "none": None}
+    assert run.nodes["pick"] == {"urgent": True, "text": "item 7", "none": None, "rate": 1.5}
     assert (run.status, run.answer) == ("ended", "ann item 7")
     assert [node for node, status in statuses(run).items() if status == "skipped"] == ["usual", "never"]
 
@@ -201,7 +202,7 @@ async def test_old_runs_are_forgotten_unless_they_wait_for_an_answer(project):
         waiting = await app.run_workflow("flow", "small", user="ann")
         await app.run_workflow("lone", "hello", user="ann")
         await asyncio.sleep(0.05)
-        await stored.forget_old(app.parts.store.db, app.project.settings.limits)
+        await expiry.of_workflows(app.parts.store.db, app.project.settings.limits)
         assert await rows(app, "workflow_runs") == 1
         assert (await app.get_workflow_run(waiting.id, user="ann")).status == "asked"
         assert (await app.get_keyed_conversation("lone", "fixed", user="ann")).turns == 1

@@ -10,12 +10,10 @@ import orjson
 from threadkeep.app.base import Caller, DoorsBase
 from threadkeep.app.project import Project
 from threadkeep.core.errors import Forbidden, InvalidInput
-from threadkeep.core.ids import is_id
 from threadkeep.core.records import Erased
 from threadkeep.runtime.erasing import Eraser
 from threadkeep.runtime.exporting import Export
 from threadkeep.store import moving, sqlite_file
-from threadkeep.store.conversations import no_conversation
 
 
 async def _read(pieces: AsyncIterator[bytes]) -> dict[str, Any]:
@@ -30,10 +28,7 @@ class DataDoors(DoorsBase):
 
     async def owner_of(self, conversation_id: str) -> str:
         """For whoever runs the server: no route leads here."""
-        sql = "SELECT owner FROM conversations WHERE id = $1"
-        if is_id(conversation_id) and (rows := await self.parts.store.db.fetch(sql, conversation_id)):
-            return str(rows[0][0])
-        raise no_conversation()
+        return await self.parts.store.conversations.owner_of(conversation_id)
 
     async def open_export(
         self, conversation_id: str | None = None, *, user: Caller, internal: bool = False

@@ -11,7 +11,7 @@ from threadkeep.core.records import Status
 from threadkeep.core.tasks import Tasks, repeat
 from threadkeep.core.usage import Bucket, RunFactsPage, UsageReport
 from threadkeep.runtime.watchdog import Watchdog
-from threadkeep.store import usage
+from threadkeep.store import run_facts, usage
 
 if TYPE_CHECKING:
     from threadkeep.app import App
@@ -68,7 +68,7 @@ class Operations:
             raise shutting_down("Use another.")
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
-                await self._app.parts.store.db.fetch("SELECT max(number) FROM migrations")
+                await self._app.parts.store.probe()
         except (Unavailable, TimeoutError):
             raise Unavailable("The database does not answer.") from None
 
@@ -79,7 +79,7 @@ class Operations:
             return b""
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
-                queued = await usage.queued(parts.store.db)
+                queued = await run_facts.queued(parts.store.db)
         except (Unavailable, TimeoutError):
             queued = {}
         return await asyncio.to_thread(metrics.report, queued)
@@ -103,4 +103,4 @@ class Operations:
         limit: int = 100,
     ) -> RunFactsPage:
         filters = {"id": run_id, "status": status, "agent": agent, "author": author}
-        return await usage.runs(self._app.parts.store.db, filters, cursor, limit)
+        return await run_facts.page(self._app.parts.store.db, filters, cursor, limit)

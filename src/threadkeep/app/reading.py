@@ -80,7 +80,7 @@ class ReadingDoors(DoorsBase):
         before = paging.start(cursor, limit, paging.LAST)
 
         def key(run: StoredRun) -> paging.Key:
-            return 0 if conversation_id is None else run.place, run.record.id
+            return 0 if conversation_id is None else run.turn, run.record.id
 
         if conversation_id is None:
             live = await store.queue.ids_of(owner)

@@ -9,7 +9,7 @@ from threadkeep.app.project import Project
 from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.records import User
 from threadkeep.core.settings import PROJECT_FILE
-from threadkeep.search import Decision, Entry, Router
+from threadkeep.search import AgentTexts, Decision, Router
 from threadkeep.search import Explanation as Explanation
 from threadkeep.search.evaluation import Report as Report
 from threadkeep.search.evaluation import evaluate
@@ -21,7 +21,7 @@ Progress = Callable[[list[list[Labelled]]], Iterable[list[Labelled]]]
 
 def open_router(project: Project) -> Router:
     agents = [listing.agent for listing in project.catalogue.listings.values()]
-    entries = [Entry(agent.name, agent.description, agent.examples) for agent in agents]
+    entries = [AgentTexts(agent.name, agent.description, agent.examples) for agent in agents]
     return Router(entries, project.settings.search, root=project.root, cache=project.state_folder / "index")
 
 

@@ -1,7 +1,6 @@
 """The doors that run workflows and read them back."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from threadkeep.app.base import Caller
@@ -12,13 +11,13 @@ from threadkeep.core.ids import new_id
 from threadkeep.core.records import Attachment, Conversation, User
 from threadkeep.core.requests import TurnRequest, check_attachments
 from threadkeep.core.text import digest, storable
-from threadkeep.core.workflow_store import RunState
+from threadkeep.core.workflow_store import WorkflowRunState
 from threadkeep.core.workflows import WorkflowInfo, WorkflowRun, WorkflowRunPage
 from threadkeep.store.admission import IdempotencyKey
 from threadkeep.workflows import values
 from threadkeep.workflows.engine import request_key
 from threadkeep.workflows.graph import Plan, Workflow
-from threadkeep.workflows.progress import first_state
+from threadkeep.workflows.progress import first_state, view_of
 
 if TYPE_CHECKING:
     from threadkeep.app.workflows import Workflows
@@ -81,7 +80,7 @@ class WorkflowDoors(TurnDoors, ReadingDoors):
         return await engine.run(plan, state, attachments, key=idempotency_key, wait=wait)
 
     async def _answer_by_text(
-        self, plan: Plan, state: RunState, attachments: Sequence[Attachment], key: str | None
+        self, plan: Plan, state: WorkflowRunState, attachments: Sequence[Attachment], key: str | None
     ) -> StartedRun | None:
         """Has a chat message answer the question that its session waits at, if it does, or did when it first came."""
         if plan.lone_agent:
@@ -111,12 +110,9 @@ class WorkflowDoors(TurnDoors, ReadingDoors):
         self, name: str, *, user: Caller, cursor: str | None = None, limit: int = 20
     ) -> WorkflowRunPage:
         """The user's own, newest first."""
-        caller, found = await self._user(user), {}
-        run_ids, more = await self.workflows.runs.page(caller.id, self._workflow(name, caller).name, cursor, limit)
-        for run_id in run_ids:
-            with suppress(NotFound):
-                found[run_id] = await self.workflows.engine.get(run_id, caller.id)
-        return WorkflowRunPage(runs=[run for run_id, run in found.items() if run.id == run_id], next=more)
+        caller = await self._user(user)
+        found, more = await self.workflows.runs.page(caller.id, self._workflow(name, caller).name, cursor, limit)
+        return WorkflowRunPage(runs=[view_of(each) for each in found if not each.state.continued_in], next=more)
 
     async def get_keyed_conversation(
         self,

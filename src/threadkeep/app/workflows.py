@@ -13,9 +13,10 @@ from threadkeep.core.channels import Channel, ChannelSettings
 from threadkeep.core.errors import NotFound, ProjectError, Unavailable
 from threadkeep.core.records import RunRecord
 from threadkeep.core.tasks import Tasks, repeat
-from threadkeep.store.chats import Chats as ChatStore
+from threadkeep.store import expiry
+from threadkeep.store.chats import ChatRecords
 from threadkeep.store.outbox import Outbox
-from threadkeep.store.workflows import WorkflowRuns, forget_old
+from threadkeep.store.workflows import WorkflowRuns
 from threadkeep.workflows.chats import Chats
 from threadkeep.workflows.engine import Engine
 from threadkeep.workflows.graph import Plan, Workflow
@@ -61,13 +62,16 @@ def _read(project: Project) -> list[Reading]:
 def find_problems(project: Project) -> list[Finding]:
     findings = []
     for reading in _read(project):
-        findings += [Finding(level, error.problem, error.file, error.line) for level, error in reading.problems]
+        findings += [
+            Finding(level, error.problem, error.file and str(error.file), error.line)
+            for level, error in reading.problems
+        ]
         for node in reading.workflow.nodes.values() if reading.workflow else ():
             if isinstance(node, ChannelSettings):
                 try:
                     _client(node.type).open_channel(node, None)
                 except ProjectError as error:
-                    findings.append(Finding("warning", error.problem, reading.file))
+                    findings.append(Finding("warning", error.problem, str(reading.file)))
     return findings
 
 
@@ -114,14 +118,14 @@ class Workflows:
             is_stopping=lambda: app.scheduler.draining,
             wake=self._wake,
             outbox=Outbox(store.db, store.queue.server),
-            chats=ChatStore(store.db),
+            chats=ChatRecords(store.db),
             runs=self.runs,
         )
         self.engine = Engine(workflows, host)
         if app.mode == "command":
             return
         stack.push_async_callback(self._stop)
-        self._tasks.start(repeat(lambda: forget_old(store.db, limits), _TIDY_SECONDS))
+        self._tasks.start(repeat(lambda: expiry.of_workflows(store.db, limits), _TIDY_SECONDS))
         if not workflows:
             return
         for workflow in workflows.values():

@@ -11,6 +11,7 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from threadkeep.authoring.outcomes import Returned
 from threadkeep.core.errors import AgentError
 
 # These threads mostly wait on other systems. The loop's own pool is small, and lookups and files need it.
@@ -23,7 +24,7 @@ async def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> An
         return await function(*args, **kwargs)
     in_context = partial(contextvars.copy_context().run, _in_thread, partial(function, *args, **kwargs))
     result = await asyncio.get_running_loop().run_in_executor(_threads, in_context)
-    return await result if inspect.isawaitable(result) else result
+    return await result if inspect.isawaitable(result) and not isinstance(result, Returned) else result
 
 
 def _in_thread(work: Callable[[], Any]) -> Any:

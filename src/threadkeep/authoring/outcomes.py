@@ -1,11 +1,23 @@
 """The ways in which an agent ends its turn."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from threadkeep.core.errors import AgentError
+
+
+class Returned:
+    """What an agent returns and must not await."""
+
+    if not TYPE_CHECKING:  # A type checker should go on reporting the mistake.
+
+        def __await__(self) -> None:
+            call = f"run.{type(self).__name__.lower()}(...)"
+            raise AgentError(f"`{call}` ends the turn, so it cannot be awaited. Write `return {call}`.")
 
 
 @dataclass(frozen=True, eq=False)
-class Ask:
+class Ask(Returned):
     """Ends the turn with a question. `run.ask` makes one."""
 
     text: str
@@ -18,7 +30,7 @@ class Ask:
 
 
 @dataclass(frozen=True, eq=False)
-class Reply:
+class Reply(Returned):
     """Hands the rest of the turn to the model. `run.reply` makes one."""
 
     instructions: str

@@ -55,7 +55,7 @@ class RemoteFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class ChatMessage:
     id: str
     """The same for every delivery of one message, and different for any other message of its chat."""
     sender: Identity
@@ -127,7 +127,7 @@ class Inbox(Protocol):
     Events of one place keep the order in which these are called, also when the calls overlap.
     """
 
-    async def receive(self, message: Message) -> None: ...
+    async def receive(self, message: ChatMessage) -> None: ...
 
     async def press(self, press: Press) -> Receipt: ...
 

@@ -21,7 +21,7 @@ _NOT_A_COUNT = re.compile(r"\+.*|-?0[0-9_]+|.*:.*")
 """YAML would read the code 012345 as octal, drop the plus of a phone number, and take 12:30 for 750."""
 
 # libyaml, unlike the parser in Python, takes a question mark in a list, as in `[where is it?]`.
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _SLIPS = {
     r"^ *\t": "Indent with spaces, not tabs.",
@@ -35,6 +35,25 @@ _EXPECTED = {
     "dict_type": "must hold lines of the form `key: value`, with a space after the colon and no dash before the key",
 }
 _EXPECTED["model_type"] = _EXPECTED["dict_type"]
+
+
+class _Decimal(float):
+    """A number that, where a text is wanted, reads as it was typed: the model 4.10 is not the model 4.1."""
+
+    typed: str
+
+    def __str__(self) -> str:
+        return self.typed
+
+
+class _Loader(_SafeLoader):  # type: ignore[misc]
+    def construct_decimal(self, node: yaml.ScalarNode) -> float:
+        number = _Decimal(self.construct_yaml_float(node))
+        number.typed = node.value
+        return number
+
+
+_Loader.add_constructor(f"{_TAG}float", _Loader.construct_decimal)
 
 
 class YamlFile:

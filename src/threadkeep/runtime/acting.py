@@ -14,14 +14,14 @@ from threadkeep.core.records import Attachment
 from threadkeep.core.text import digest, storable
 from threadkeep.runtime import prompting
 from threadkeep.runtime.live import Live
-from threadkeep.runtime.memory import Entry, Memory, spoken
+from threadkeep.runtime.memory import Memory, Remembered, spoken
 from threadkeep.runtime.model_calls import ModelCalls, Reader
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.questions import ContinuationGone
-from threadkeep.runtime.replying import Step, ToolLoop, pauses, resumed
+from threadkeep.runtime.replying import PendingCalls, ToolLoop, pauses, resumed
 from threadkeep.runtime.routing import Route
 from threadkeep.runtime.tool_calls import ToolCalls, by_name
-from threadkeep.runtime.volumes import TurnVolumes
+from threadkeep.runtime.volumes.of_turn import TurnVolumes
 from threadkeep.store.conversations import Head
 from threadkeep.store.histories import Exchange
 
@@ -106,7 +106,7 @@ class Acting:
         return reader
 
     async def _reply(
-        self, run: Run[Any], instructions: str, before: Sequence[Message] = (), step: Step | None = None
+        self, run: Run[Any], instructions: str, before: Sequence[Message] = (), step: PendingCalls | None = None
     ) -> str | Ask:
         listing = self._route.listing
         reader = self._reader(listing.history, None)
@@ -170,7 +170,7 @@ class Acting:
         if prompt.history and prompt.history != self._route.listing.history:
             author = run.user.id
             exchange = Exchange(self._head.turn + 1, self._agent.name, author, prompt.text, text, tuple(loop.steps))
-            self._model_calls.added.setdefault(prompt.history, []).append(Entry(exchange))
+            self._model_calls.added.setdefault(prompt.history, []).append(Remembered(exchange))
         return value
 
     def _emit_text(self, text: str) -> None:

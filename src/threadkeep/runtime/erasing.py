@@ -11,7 +11,7 @@ from threadkeep.core.text import storable
 from threadkeep.runtime.live import cancelled
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.scheduler import Scheduler
-from threadkeep.store import erasure, users, workflows
+from threadkeep.store import erasure, users
 from threadkeep.store.wiping import Wiper
 
 log = logging.getLogger("threadkeep.data")
@@ -73,7 +73,7 @@ class Eraser:
         for conversation_id in await erasure.owned_by(db, owners):
             erased.conversations += await self._delete(conversation_id)
         # Workflows find their runs by the authors' names, so they come before those are blanked.
-        await db.transact([each for owner in owners for each in workflows.erasure_of_user(owner)], bulk=True)
+        await db.transact([each for owner in owners for each in erasure.workflow_traces(owner)], bulk=True)
         for conversation_id in await erasure.visited_by(db, user_id):
             erased.runs_elsewhere += await erasure.redact(db, conversation_id, user_id)
             self._parts.memories.forget(conversation_id)
@@ -82,7 +82,7 @@ class Eraser:
 
     async def idle(self, days: float) -> int:
         """Erases the conversations in which nothing has run for so long, and returns how many."""
-        since = max(0, (await self._db.fetch("SELECT NOW"))[0][0] - round(days * DAY_MILLIS))
+        since = max(0, await self._store.now() - round(days * DAY_MILLIS))
         count = sum([await self._delete(each, since) async for each in erasure.idle_since(self._db, since)])
         if count:
             log.info("Erased %d conversations that were idle for %g days.", count, days)

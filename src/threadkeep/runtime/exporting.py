@@ -10,8 +10,7 @@ import orjson
 from threadkeep.core.errors import NotFound
 from threadkeep.core.records import ConversationSummary, Record, User
 from threadkeep.runtime.volumes import reading
-from threadkeep.store import Store, erasure
-from threadkeep.store.driver import Row
+from threadkeep.store import Store, contents, erasure
 from threadkeep.store.volumes import Volume
 
 Pieces = AsyncIterator[bytes]
@@ -112,20 +111,6 @@ class Export:
         async for piece in _object(head, **{name: _list(items) for name, items in lists.items()}):
             yield piece
 
-    async def _each(
-        self, tables: Sequence[str], columns: str, key: tuple[str, str], conversation_id: str
-    ) -> AsyncIterator[Row]:
-        """A conversation's rows, a few at a time, in the order of a key of a text and a number."""
-        order, after = ", ".join(key), ("", -1)
-        # Without a limit on each table, PostgreSQL reads and sorts all the rest for each batch.
-        few = f"WHERE conversation_id = $1 AND ({order}) > ($2, $3) ORDER BY {order} LIMIT 16"
-        parts = (f"SELECT * FROM (SELECT {order}, {columns} FROM {table} {few}) AS few" for table in tables)
-        sql = f"{' UNION ALL '.join(parts)} ORDER BY 1, 2 LIMIT 16"
-        while rows := await self._db.scan(sql, conversation_id, *after):
-            for row in rows:
-                yield row
-            after = rows[-1][0], rows[-1][1]
-
     async def _runs(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
         async for run, steps in self._store.runs.oldest_first(summary.id, summary.turns + 1):
             # A turn that commits meanwhile is left out, so that the runs agree with the variables.
@@ -133,23 +118,17 @@ class Export:
                 yield _object(run, steps=_one(orjson.Fragment(steps or "[]"))) if self._internal else _one(run)
 
     async def _variables(self, summary: ConversationSummary) -> AsyncIterator[Pieces]:
-        both = ("variables", "past_variables")
-        async for name, turn, value in self._each(both, "value", ("name", "since"), summary.id):
+        async for name, turn, value in contents.values(self._db, summary.id):
             if turn <= summary.turns and (self._internal or "/" not in name):
                 yield _one({"name": name, "turn": turn, "value": orjson.Fragment(value)})
 
     async def _side_histories(self, conversation_id: str) -> AsyncIterator[Pieces]:
-        rows = self._each(["side_exchanges"], "agent, exchanges", ("history", "turn"), conversation_id)
-        async for history, turn, agent, exchanges in rows:
+        async for history, turn, agent, exchanges in contents.side_exchanges(self._db, conversation_id):
             yield _one({"history": history, "turn": turn, "agent": agent, "exchanges": orjson.Fragment(exchanges)})
 
     async def _attachments(self, conversation_id: str, digests: Sequence[str] | None = None) -> AsyncIterator[Pieces]:
-        where = "FROM attachments WHERE conversation_id = $1"
-        if digests is None:
-            digests = [row[0] for row in await self._db.scan(f"SELECT digest {where}", conversation_id)]
-        for digest in digests:
-            for (data,) in await self._db.scan(f"SELECT data {where} AND digest = $2", conversation_id, digest):
-                yield _one({"digest": digest, "data": base64.b64encode(data).decode()})
+        async for digest, data in contents.attachments(self._db, conversation_id, digests):
+            yield _one({"digest": digest, "data": base64.b64encode(data).decode()})
 
     async def _files(self, volume: Volume) -> AsyncIterator[Pieces]:
         cursor: str | None = ""
@@ -163,8 +142,7 @@ class Export:
 
     async def _elsewhere(self, user_id: str, owners: Sequence[str]) -> AsyncIterator[Pieces]:
         """What they wrote in the conversations of chats and other people, and nothing else of those."""
-        sql = "SELECT id, owner FROM runs WHERE author = $1 AND author <> owner ORDER BY id"
-        for run_id, owner in await self._db.scan(sql, user_id):
+        for run_id, owner in await self._store.runs.as_guest(user_id):
             if owner not in owners and (stored := await self._store.runs.get(run_id)):
                 run = stored.record
                 said = run.model_dump(mode="json", include={"id", "created_at", "message", "attachments"})

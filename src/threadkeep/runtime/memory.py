@@ -24,7 +24,7 @@ def spoken(text: str, speaker: str | None) -> str:
     return f"{speaker}: {text}" if speaker else text
 
 
-class Entry:
+class Remembered:
     """An exchange as others see it, and with its tool calls, as the agent that made them does."""
 
     __slots__ = ("exchange", "plain", "with_steps")
@@ -42,7 +42,7 @@ class Entry:
             self.with_steps = Segment(exchange.turn, messages, characters_in(messages))
 
 
-def view(entries: Sequence[Entry], agent: str, author: str, session_start: int) -> list[Segment]:
+def view(entries: Sequence[Remembered], agent: str, author: str, session_start: int) -> list[Segment]:
     """A history as one agent may see it when it works for one author."""
     return [
         entry.with_steps
@@ -59,7 +59,7 @@ def view(entries: Sequence[Entry], agent: str, author: str, session_start: int) 
 class _History:
     """The newest entries of a history, as of the turn `upto`."""
 
-    entries: list[Entry]
+    entries: list[Remembered]
     upto: int
     is_whole: bool
     wanted: int
@@ -69,13 +69,13 @@ class _History:
     def __post_init__(self) -> None:
         self._count(self.entries)
 
-    def _count(self, entries: Sequence[Entry]) -> None:
+    def _count(self, entries: Sequence[Remembered]) -> None:
         for entry in entries:
             self.characters += entry.plain.characters
             self.size += (entry.with_steps or entry.plain).characters * _BYTES_A_CHARACTER + _OVERHEAD_BYTES
 
     def extend(self, exchanges: Iterable[Exchange]) -> None:
-        added = [Entry(exchange) for exchange in exchanges]
+        added = [Remembered(exchange) for exchange in exchanges]
         self.entries += added
         self._count(added)
         if self.characters > 2 * self.wanted:
@@ -110,7 +110,7 @@ class Memory:
         self.variable_bytes = self.bytes_with(changes)
         self.variables.update(changes)
 
-    async def history(self, store: Store, name: str, characters: int) -> Sequence[Entry]:
+    async def history(self, store: Store, name: str, characters: int) -> Sequence[Remembered]:
         """At least the newest `characters` of a history."""
         known, turn = self.histories.get(name), self.turn
         if known and not known.is_whole and known.characters <= characters:

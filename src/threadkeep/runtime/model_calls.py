@@ -10,7 +10,7 @@ from threadkeep.core.records import Attachment
 from threadkeep.core.text import storable, to_json
 from threadkeep.runtime.binding import NamedModel
 from threadkeep.runtime.live import Live
-from threadkeep.runtime.memory import Entry, Memory, characters_in, view
+from threadkeep.runtime.memory import Memory, Remembered, characters_in, view
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.window import window
 
@@ -39,7 +39,7 @@ class ModelCalls:
         self._agent = agent
         self._author = author
         self._files: dict[str, Attachment] = {}
-        self.added: dict[History, list[Entry]] = {}
+        self.added: dict[History, list[Remembered]] = {}
         """What this turn's prompts have added to side histories."""
 
     async def complete(self, reader: Reader, request: ModelRequest) -> Message:
@@ -83,7 +83,7 @@ class ModelCalls:
         text = storable(response.message.text)
         return response.message if text is response.message.text else replace(response.message, text=text)
 
-    async def _entries(self, reader: Reader) -> Sequence[Entry]:
+    async def _entries(self, reader: Reader) -> Sequence[Remembered]:
         if reader.history is None:
             return ()
         name = reader.history.stored_as(self._agent)
@@ -91,7 +91,9 @@ class ModelCalls:
         added = self.added.get(reader.history)
         return [*stored, *added] if added else stored
 
-    async def _with_files(self, shown: Sequence[Segment], entries: Sequence[Entry], since: int) -> Sequence[Segment]:
+    async def _with_files(
+        self, shown: Sequence[Segment], entries: Sequence[Remembered], since: int
+    ) -> Sequence[Segment]:
         room, with_files = _EARLIER_FILE_BYTES, shown
         for back in range(1, min(len(shown), _EXCHANGES_WITH_FILES) + 1):
             if shown[-back].turn < since:  # Only text is carried to another provider.

@@ -18,7 +18,7 @@ def pauses(tool: Tool) -> bool:
 
 
 @dataclass
-class Step:
+class PendingCalls:
     """A model's message with tool calls, none of which runs until the user has had their say on all that need it."""
 
     message: Message
@@ -39,7 +39,7 @@ class ToolLoop:
     unasked: list[Ask] = field(default_factory=list)
     """Questions of tools that ran beside the one whose question ends the turn."""
 
-    async def finish(self, step: Step | None = None) -> str | Ask:
+    async def finish(self, step: PendingCalls | None = None) -> str | Ask:
         opening = self.request.messages
         self.request.tools = [tool.spec for tool in self.tools.values()]
         try:
@@ -49,7 +49,7 @@ class ToolLoop:
                     message = await self.model_calls.complete(self.reader, self.request)
                     if not message.calls:
                         return message.text
-                    step = Step(message)
+                    step = PendingCalls(message)
                 if ask := self._question_before(step, opening) or await self._take(step):
                     return ask
                 if step.message.text and self.request.on_text:
@@ -58,7 +58,7 @@ class ToolLoop:
         finally:
             self.request.messages = opening
 
-    def _question_before(self, step: Step, opening: Sequence[Message]) -> Ask | None:
+    def _question_before(self, step: PendingCalls, opening: Sequence[Message]) -> Ask | None:
         for call in step.message.calls:
             tool = self.tools.get(call.name)
             if tool and call.id not in step.said and (question := _question_for(call, tool)):
@@ -77,7 +77,7 @@ class ToolLoop:
                 return Ask(text, schema, PAUSED_REPLY + call.name, state)
         return None
 
-    async def _take(self, step: Step) -> Ask | None:
+    async def _take(self, step: PendingCalls) -> Ask | None:
         """Runs a step's calls. A tool may end the turn by returning a question."""
         calls, results = step.message.calls, {}
         self.tool_calls.count(len(calls))
@@ -117,8 +117,8 @@ def _question_for(call: ToolCall, tool: Tool) -> tuple[str, dict[str, Any]] | No
     return None
 
 
-def resumed(state: dict[str, Any], answer: Any) -> tuple[str, list[Message], Step]:
+def resumed(state: dict[str, Any], answer: Any) -> tuple[str, list[Message], PendingCalls]:
     """A paused reply's instructions, the messages that must come before the answer, and the step that was waiting."""
     before = [*load_messages(state["before"]), Message("assistant", state["question"])] if state["before"] else []
-    step = Step(load_messages(state["message"])[0], state["said"] | {state["call"]: answer})
+    step = PendingCalls(load_messages(state["message"])[0], state["said"] | {state["call"]: answer})
     return state["instructions"], before, step

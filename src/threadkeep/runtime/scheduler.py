@@ -13,7 +13,7 @@ from threadkeep.core.tasks import Locks, Tasks
 from threadkeep.runtime import finishing, intake
 from threadkeep.runtime.live import Live, cancelled, server_lost
 from threadkeep.runtime.parts import Parts
-from threadkeep.runtime.turn import Turn
+from threadkeep.runtime.turn import RunningTurn
 from threadkeep.store import StoredRun
 from threadkeep.store.admission import IdempotencyKey, KeyUsed
 from threadkeep.store.conversations import Head
@@ -148,7 +148,7 @@ class Scheduler:
     async def _run(self, live: Live, head: Head | None) -> str | None:
         parts, turn = self._parts, None
         try:
-            turn = Turn(parts, live, head or await self._claim(live), waited=head is None)
+            turn = RunningTurn(parts, live, head or await self._claim(live), waited=head is None)
             live.refuse_if_stopped()
             changes = await live.stoppably(turn.run(), parts.settings.limits.turn_seconds)
             return await finishing.commit(parts, live, changes)

@@ -16,7 +16,7 @@ from threadkeep.runtime.live import Live
 from threadkeep.runtime.memory import Memory
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.routing import Route, route
-from threadkeep.runtime.volumes import TurnVolumes
+from threadkeep.runtime.volumes.of_turn import TurnVolumes
 from threadkeep.store import outbox, questions
 from threadkeep.store.conversations import Head
 from threadkeep.store.driver import Statement
@@ -39,7 +39,7 @@ class Changes:
     """Those for questions and files."""
 
 
-class Turn:
+class RunningTurn:
     def __init__(self, parts: Parts, live: Live, head: Head, *, waited: bool) -> None:
         self._parts = parts
         self._live = live
@@ -91,7 +91,7 @@ class Turn:
         files = request.attachments or [
             await parts.store.attachments.get(ticket.conversation_id, info) for info in ticket.attachments
         ]
-        self.volumes = parts.volumes.for_turn(ticket.conversation_id, shared_volume, agent)
+        self.volumes = TurnVolumes(parts.volumes, ticket.conversation_id, shared_volume, agent)
         await self.volumes.prepare()
         acting = Acting(parts, self._live, chosen, head, memory, self.volumes, files, speaker)
         outcome = await acting.act()

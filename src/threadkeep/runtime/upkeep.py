@@ -7,7 +7,7 @@ from threadkeep.core.tasks import Tasks, repeat
 from threadkeep.runtime.live import cancelled, server_lost
 from threadkeep.runtime.parts import Parts
 from threadkeep.runtime.scheduler import Scheduler
-from threadkeep.store import events
+from threadkeep.store import events, expiry
 from threadkeep.store.queue import Queue
 
 log = logging.getLogger("threadkeep.upkeep")
@@ -85,5 +85,5 @@ class Upkeep:
                     scheduler.adopt(queued)
 
     async def _tidy(self) -> None:
-        await self._store.forget_expired()
+        await expiry.of_turns(self._store.db)
         await self._parts.volumes.sweep()

@@ -21,7 +21,7 @@ from threadkeep.core.text import storable
 from threadkeep.search.cache import VectorCache
 from threadkeep.search.encoder import Encoder, Floats
 from threadkeep.search.features import VERSION, Features, Packed, Vectors, meanings, pack, unit, unpack
-from threadkeep.search.records import Candidate, Entry, Ranking
+from threadkeep.search.records import AgentTexts, Candidate, Ranking
 from threadkeep.search.text import sentences, spoken
 
 Places = NDArray[np.intp]
@@ -60,7 +60,7 @@ class Query:
 
 
 class Index:
-    def __init__(self, entries: Sequence[Entry], encoder: Encoder, folder: Path, closed: threading.Event) -> None:
+    def __init__(self, entries: Sequence[AgentTexts], encoder: Encoder, folder: Path, closed: threading.Event) -> None:
         # On matrices this small, more threads double the processor time of a query and make it slower.
         threadpool_limits(1, user_api="blas")
         self.entries = sorted(entries, key=lambda entry: entry.name)
@@ -195,7 +195,7 @@ def _largest(values: Floats, count: int) -> Places:
     return np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])
 
 
-def _texts(entry: Entry) -> list[str]:
+def _texts(entry: AgentTexts) -> list[str]:
     """Its name first, then its description, whole and by sentence, then its examples."""
     description = " ".join(entry.description.split())
     texts = (storable(text) for text in (description, *sentences(description), *entry.examples) if text.strip())

@@ -7,7 +7,7 @@ from threadkeep.core.records import Match
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class AgentTexts:
     """An agent as search sees it."""
 
     name: str

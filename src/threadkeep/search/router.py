@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 from threadkeep.core.records import SearchResult
 from threadkeep.core.settings.search import SearchSettings
 from threadkeep.search import rule
-from threadkeep.search.records import Decision, Entry, Explanation, Overlap, Ranking
+from threadkeep.search.records import AgentTexts, Decision, Explanation, Overlap, Ranking
 
 if TYPE_CHECKING:
     from threadkeep.search.index import Index
@@ -32,7 +32,7 @@ class Router:
     `among` names the agents that may be picked. The others have no effect on any result.
     """
 
-    def __init__(self, entries: Iterable[Entry], settings: SearchSettings, *, root: Path, cache: Path) -> None:
+    def __init__(self, entries: Iterable[AgentTexts], settings: SearchSettings, *, root: Path, cache: Path) -> None:
         self._entries, self._settings, self._root, self._cache = list(entries), settings, root, cache
         self._index: Index | None = None
         self._building = threading.Lock()

@@ -8,7 +8,8 @@ from typing import Any
 from fastapi import FastAPI
 
 from threadkeep.app import App
-from threadkeep.server import accounts, data, files, mcp, operations, problems, reading, sign_on, turns, ui, workflows
+from threadkeep.server import accounts, authors, data, files, mcp, operations, problems, reading, turns, ui, workflows
+from threadkeep.server.sso import routes as sso_routes
 
 
 def create_api(app: App) -> FastAPI:
@@ -31,15 +32,17 @@ def create_api(app: App) -> FastAPI:
     )
     api.state.app = app
     problems.install(api)
-    for router in (turns.router, reading.router, files.router, accounts.router, accounts.sign_in_router):
+    settings = app.project.settings
+    # A request is tried against each in turn, so those that start turns come first.
+    for router in (
+        *(turns.router, workflows.hooks, workflows.router, reading.router, files.router, data.router),
+        *(accounts.router, accounts.sign_in_router, authors.router, operations.router, operations.probes),
+        operations.metrics_router(settings.operations.public_metrics),
+        *([sso_routes.router] if settings.sso else []),
+    ):
         api.include_router(router)
-
-    @api.get("/healthz", tags=["operations"])
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
-
-    for part in (workflows, data, operations, sign_on, mcp, ui):
-        part.install(api)
+    mcp.install(api)
+    ui.install(api)
 
     generate = api.openapi
 

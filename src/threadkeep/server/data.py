@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 
-from fastapi import FastAPI
 from fastapi.responses import StreamingResponse
 
 from threadkeep.core.records import Erased
@@ -42,7 +41,3 @@ async def erase_conversation(call: Call, conversation_id: str) -> None:
 async def erase_user(call: Call, user_id: str) -> Erased:
     """Erases all that is a person's, with their account. Only an operator may name someone else."""
     return await call.doors.erase_user(user_id, user=call.caller)
-
-
-def install(api: FastAPI) -> None:
-    api.include_router(router)

@@ -3,7 +3,7 @@
 import hmac
 from datetime import datetime
 
-from fastapi import APIRouter, FastAPI, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from threadkeep.core.records import Status
@@ -30,6 +30,11 @@ class MetricsRoute(OperatorRoute):
 
 router = APIRouter(prefix="/v1/operations", tags=["operations"], route_class=OperatorRoute, responses=PROBLEMS)
 probes = open_router("operations")
+
+
+@probes.get("/healthz")
+async def health() -> dict[str, str]:
+    return {"status": "ok"}
 
 
 @probes.get("/readyz")
@@ -68,9 +73,7 @@ async def get_metrics(call: Call) -> Response:
     return Response(await call.doors.operations.metrics(), media_type="text/plain; version=0.0.4; charset=utf-8")
 
 
-def install(api: FastAPI) -> None:
-    is_public = api.state.app.project.settings.operations.public_metrics
+def metrics_router(is_public: bool) -> APIRouter:
     metrics = APIRouter(tags=["operations"], route_class=OpenRoute if is_public else MetricsRoute, responses=PROBLEMS)
     metrics.get("/metrics", response_class=PlainTextResponse)(get_metrics)
-    for each in (router, probes, metrics):
-        api.include_router(each)
+    return metrics

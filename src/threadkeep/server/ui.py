@@ -13,7 +13,7 @@ from starlette.types import Scope
 
 from threadkeep.core.errors import TooLarge, Unauthorized
 from threadkeep.core.text import storable
-from threadkeep.server import accounts, auth, authors
+from threadkeep.server import accounts, auth
 from threadkeep.server.calls import Body, Call, open_router, user_router
 
 MOST_CHARACTERS = 100_000
@@ -80,6 +80,6 @@ async def markdown(call: Call, body: MarkdownBody) -> Response:
 
 
 def install(api: FastAPI) -> None:
-    for router in (_page, _calls, authors.router):
-        api.include_router(router)
+    api.include_router(_page)
+    api.include_router(_calls)
     api.mount("/static", _files)

@@ -12,12 +12,12 @@ from pathlib import Path
 from types import FrameType
 
 import uvicorn
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from threadkeep.app import App
 from threadkeep.app.logs import configure_logging
 from threadkeep.core.errors import ThreadkeepError
 from threadkeep.server import create_api
+from threadkeep.server.heads import LimitedHeads
 
 log = logging.getLogger("threadkeep.server")
 
@@ -26,29 +26,8 @@ _KEEP_ALIVE_SECONDS = 75
 _LAST_RESPONSES_SECONDS = 3
 _STRAGGLER_SECONDS = 2
 _HANDOVER_SECONDS = 1
-_HEAD_BYTES = 64 * 1024
 # By default a collection comes so soon that all the turns under way survive it, and are walked again and again.
 _YOUNG_OBJECTS = 20_000
-
-
-class _Http(HttpToolsProtocol):
-    """uvicorn's own keeps headers without end, at up to twenty times their size, even a stranger's."""
-
-    _pending = 0
-
-    def data_received(self, data: bytes) -> None:
-        self._pending += len(data)
-        super().data_received(data)
-        if self._pending > _HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"The request's address and headers are larger than {_HEAD_BYTES:,} bytes.")
-
-    def on_headers_complete(self) -> None:
-        self._pending = 0
-        super().on_headers_complete()
-
-    def on_body(self, body: bytes) -> None:
-        self._pending = 0
-        super().on_body(body)
 
 
 class _Server(uvicorn.Server):
@@ -59,7 +38,7 @@ class _Server(uvicorn.Server):
         config = uvicorn.Config(
             self._api,
             lifespan="off",
-            http=_Http,
+            http=LimitedHeads,
             ws="none",
             log_config=None,
             access_log=False,

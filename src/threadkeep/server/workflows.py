@@ -3,7 +3,7 @@
 from typing import Any
 
 import orjson
-from fastapi import FastAPI, Response
+from fastapi import Response
 from pydantic import Field
 
 from threadkeep.app.workflows import Station, Webhook
@@ -104,9 +104,3 @@ async def get_webhook_conversation(
     call: Call, workflow: str, trigger: str, key: str, node: str | None = None
 ) -> Conversation:
     return await call.doors.get_keyed_conversation(workflow, key, user=_webhook(call).user, node=node)
-
-
-def install(api: FastAPI) -> None:
-    """Adds the routes. The app is `api.state.app`, and is opened later."""
-    api.include_router(hooks)
-    api.include_router(router)

@@ -12,7 +12,7 @@ from threadkeep.core.settings.limits import Limits
 from threadkeep.store.admission import Admission
 from threadkeep.store.attachments import Attachments
 from threadkeep.store.conversations import Conversations
-from threadkeep.store.driver import Driver, Statement
+from threadkeep.store.driver import Driver
 from threadkeep.store.events import Events
 from threadkeep.store.histories import Histories
 from threadkeep.store.questions import Questions
@@ -20,7 +20,7 @@ from threadkeep.store.queue import Queue
 from threadkeep.store.runs import Runs, StoredRun
 from threadkeep.store.side import SideThread
 from threadkeep.store.tokens import Tokens
-from threadkeep.store.users import Users
+from threadkeep.store.users import UserList
 
 __all__ = ["Store", "StoredRun", "connect", "migrations"]
 
@@ -65,7 +65,7 @@ class Store:
         self.questions = Questions(db)
         self.attachments = Attachments(db)
         self.events = Events(db)
-        self.users = Users(db)
+        self.users = UserList(db)
         self.tokens = Tokens(db)
 
     @classmethod
@@ -85,15 +85,13 @@ class Store:
             return StoredRun(queued.record, queued.ticket.owner, queued.ticket.from_outside, _LIVE)
         return await self.runs.get(run_id)
 
-    async def forget_expired(self) -> None:
-        # An answer that began in time may still be running, so a question's state is kept a day longer.
-        expire = """UPDATE questions SET status = 'expired', state = NULL
-                    WHERE status = 'open' AND expires < (SELECT NOW - 86400000)"""
-        drops = [
-            f"DELETE FROM {table} WHERE expires < (SELECT NOW)"
-            for table in ("run_events", "idempotency_keys", "tokens")
-        ]
-        await self.db.transact([Statement(sql) for sql in (expire, *drops)], bulk=True)
+    async def now(self) -> int:
+        """The database's clock, in milliseconds."""
+        return int((await self.db.fetch("SELECT NOW"))[0][0])
+
+    async def probe(self) -> None:
+        """Raises `Unavailable` unless the tables can be read."""
+        await self.db.fetch("SELECT max(number) FROM migrations")
 
     async def close(self) -> None:
         await self.side.close()

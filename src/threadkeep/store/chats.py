@@ -2,10 +2,10 @@
 
 import orjson
 
+from threadkeep.core.chats import ChatState, Person
 from threadkeep.core.ids import DAY_MILLIS
 from threadkeep.core.records import Identity
 from threadkeep.core.text import to_json
-from threadkeep.core.workflow_store import ChatState, Person
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.users import load_user
 
@@ -23,7 +23,7 @@ def _person(text: str) -> Person:
     return Person(Identity(**data["identity"]), load_user(data["user"]), data["admitted_in"])
 
 
-class Chats:
+class ChatRecords:
     def __init__(self, db: Driver) -> None:
         self._db = db
 

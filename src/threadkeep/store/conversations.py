@@ -86,6 +86,12 @@ class Conversations:
             return _summary(rows[0])
         raise no_conversation()
 
+    async def owner_of(self, conversation_id: str) -> str:
+        sql = "SELECT owner FROM conversations WHERE id = $1"
+        if is_id(conversation_id) and (rows := await self._db.fetch(sql, conversation_id)):
+            return str(rows[0][0])
+        raise no_conversation()
+
     async def find(self, owner: str, key: str) -> str | None:
         """The id of the owner's conversation with this key."""
         sql = "SELECT id FROM conversations WHERE owner = $1 AND key_digest = $2"

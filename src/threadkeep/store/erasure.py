@@ -7,10 +7,10 @@ from threadkeep.core.errors import NotFound
 from threadkeep.core.ids import first_id_at
 from threadkeep.core.records import Erased
 from threadkeep.core.text import to_json
-from threadkeep.store import workflows
 from threadkeep.store.conversations import lock, no_conversation
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.volumes import GRACE_MILLIS
+from threadkeep.store.workflows import HAS_OPEN_QUESTION
 
 BLANK = "[erased]"
 UNWIPED = Statement("INSERT INTO unwiped (erased) VALUES (NOW)")
@@ -30,7 +30,8 @@ _ATTACHED = """WITH RECURSIVE found (digest, rest) AS (
 
 async def owners_of(db: Driver, user_id: str) -> list[str]:
     """The owners whose conversations are this person's own: they, and their direct chats."""
-    return [user_id, *await workflows.direct_owners(db, user_id)]
+    chats = await db.scan("SELECT owner FROM chats WHERE direct_user = $1", user_id)
+    return [user_id, *(row[0] for row in chats)]
 
 
 async def owned_by(db: Driver, owners: Sequence[str]) -> list[str]:
@@ -52,7 +53,9 @@ async def conversation(db: Driver, conversation_id: str, *, if_idle_since: int |
     if (millis := if_idle_since) is not None:
         sql = f"SELECT 1 FROM conversations WHERE id = $1 AND {_IDLE}"
         statements.append(Statement(sql, (conversation_id, millis, first_id_at(millis / 1000)), no_conversation))
-    statements += workflows.erasure_of_conversation(conversation_id)
+    # A workflow run goes with any conversation that it used.
+    used = "SELECT workflow_run_id FROM workflow_turns WHERE conversation_id = $1"
+    statements.append(Statement(f"DELETE FROM workflow_runs WHERE id IN ({used})", (conversation_id,)))
     statements += [Statement("DELETE FROM conversations WHERE id = $1", (conversation_id,)), UNWIPED]
     with suppress(NotFound):
         await db.transact(statements, bulk=True)
@@ -163,3 +166,25 @@ async def files_by(db: Driver, user_id: str, erased: Erased) -> None:
     replaced = f"""DELETE FROM blobs WHERE expires <= NOW + {GRACE_MILLIS}
                    AND volume_id IN (SELECT id FROM volumes WHERE name IS NOT NULL)"""
     await db.transact([Statement(replaced)], bulk=True)
+
+
+def workflow_traces(user_id: str) -> list[Statement]:
+    """Also takes an owner such as a chat. Another's run in which they only answered stays while it is unfinished."""
+    # A turn in a conversation of their own is left out: its workflow run went with that conversation.
+    answered = """SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id
+                  WHERE author = $1 AND author <> owner"""
+    involved = f"""SELECT id FROM workflow_runs WHERE owner = $1
+                  UNION SELECT id FROM workflow_runs WHERE author = $1 AND author <> owner
+                  UNION SELECT id FROM workflow_runs WHERE id IN ({answered}) AND lease_until IS NULL
+                      AND NOT {HAS_OPEN_QUESTION}"""
+    conditions = {
+        "workflow_runs": f"id IN ({involved})",
+        "outbox": "author = $1 OR lane = $1",
+        "chats": "owner = $1 OR direct_user = $1",
+        "chat_people": "user_id = $1",
+    }
+    on_their_behalf = "DELETE FROM outbox WHERE replace(data, $1, '') <> data"
+    return [
+        *(Statement(f"DELETE FROM {table} WHERE {theirs}", (user_id,)) for table, theirs in conditions.items()),
+        Statement(on_their_behalf, (f'"asked_by":{to_json(user_id)}',)),
+    ]

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import orjson
 
+from threadkeep.core.outbox import OutboxEntry, Superseded
 from threadkeep.core.records import RunRecord
 from threadkeep.core.requests import Notice
 from threadkeep.core.text import to_json
-from threadkeep.core.workflow_store import Entry, Superseded
 from threadkeep.store import workflow_turns
 from threadkeep.store.driver import Driver, Statement
 
@@ -28,7 +28,7 @@ def entries(run: RunRecord, own: Notice | None, asked: Notice | None) -> list[St
     statements = workflow_turns.record(run, step, first, is_answer=asked is not None) if step else []
     if notice.topic and not (data.pop("quiet", False) and run.status == "ended"):
         data["run"] = run.model_dump(mode="json", include=_SAID, exclude_none=True)
-        statements.append(insert(Entry(notice.topic, notice.lane, data, run.author, run.conversation_id)))
+        statements.append(insert(OutboxEntry(notice.topic, notice.lane, data, run.author, run.conversation_id)))
     return statements
 
 
@@ -39,7 +39,7 @@ def kept(own: Notice | None, asked: Notice | None) -> Notice | None:
     return replace(notice, data={name: value for name, value in notice.data.items() if name != "first"})
 
 
-def insert(entry: Entry) -> Statement:
+def insert(entry: OutboxEntry) -> Statement:
     return Statement(
         "INSERT INTO outbox (conversation_id, author, topic, lane, created, data) VALUES ($1, $2, $3, $4, NOW, $5)",
         (entry.conversation_id, entry.author, entry.topic, entry.lane, to_json(entry.data)),
@@ -51,7 +51,7 @@ class Outbox:
         self._db = db
         self._server = server
 
-    async def put(self, entry: Entry, event: str) -> None:
+    async def put(self, entry: OutboxEntry, event: str) -> None:
         once = "INSERT INTO outbox_events (digest, created) VALUES ($1, NOW) ON CONFLICT DO NOTHING"
         with suppress(Superseded):
             await self._db.transact([Statement(once, (event,), Superseded), insert(entry)])
@@ -59,18 +59,18 @@ class Outbox:
     async def lanes(self, topic: str) -> list[str]:
         return [row[0] for row in await self._db.fetch("SELECT DISTINCT lane FROM outbox WHERE topic = $1", topic)]
 
-    async def first(self, topic: str, lane: str, limit: int) -> list[Entry]:
+    async def first(self, topic: str, lane: str, limit: int) -> list[OutboxEntry]:
         sql = """SELECT data, author, conversation_id, position, NOW - created FROM outbox
                  WHERE topic = $1 AND lane = $2 ORDER BY position LIMIT $3"""
         rows = await self._db.fetch(sql, topic, lane, limit)
-        return [Entry(topic, lane, orjson.loads(row[0]), row[1], row[2], row[3], row[4] / 1000) for row in rows]
+        return [OutboxEntry(topic, lane, orjson.loads(row[0]), row[1], row[2], row[3], row[4] / 1000) for row in rows]
 
-    async def save(self, entry: Entry, then: Sequence[Entry] = ()) -> None:
+    async def save(self, entry: OutboxEntry, then: Sequence[OutboxEntry] = ()) -> None:
         sql = "UPDATE outbox SET data = $2 WHERE position = $1"
         update = Statement(sql, (entry.position, to_json(entry.data)), Superseded)
         await self._db.transact([update, *map(insert, then)], durable=False)
 
-    async def finish(self, entry: Entry, then: Sequence[Entry] = ()) -> None:
+    async def finish(self, entry: OutboxEntry, then: Sequence[OutboxEntry] = ()) -> None:
         delete = Statement("DELETE FROM outbox WHERE position = $1", (entry.position,), Superseded)
         await self._db.transact([delete, *map(insert, then)], durable=False)
 

@@ -11,7 +11,7 @@ import asyncpg
 
 from threadkeep.core.errors import ProjectError, Unavailable
 from threadkeep.core.tasks import cancel
-from threadkeep.store import postgres_batch
+from threadkeep.store import postgres_function
 from threadkeep.store.driver import MIGRATIONS_TABLE, CommitUnknown, DiskFull, Row, Statement, pending_scripts, spell
 from threadkeep.store.postgres_pool import Pool
 
@@ -106,10 +106,10 @@ class PostgresDriver:
         committing = False
         try:
             async with self._pool.lend() as connection:
-                if frequent and self._may_define and postgres_batch.fits(statements):
+                if frequent and self._may_define and postgres_function.fits(statements):
                     committing = True
                     try:
-                        return await postgres_batch.run(connection, statements, durable, _translate)
+                        return await postgres_function.run(connection, statements, durable, _translate)
                     except asyncpg.InsufficientPrivilegeError:  # Our role may not make temporary functions.
                         self._may_define = committing = False
                 try:

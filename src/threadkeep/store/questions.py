@@ -11,6 +11,7 @@ from threadkeep.core.records import Question, QuestionPage, User
 from threadkeep.core.requests import Notice
 from threadkeep.core.text import to_json
 from threadkeep.store import paging
+from threadkeep.store.batches import marks
 from threadkeep.store.conversations import lock
 from threadkeep.store.driver import Driver, Row, Statement
 from threadkeep.store.users import load_user
@@ -129,9 +130,9 @@ class Questions:
     async def waiting_for(self, user: User, cursor: str | None, limit: int) -> QuestionPage:
         """The open questions that this user may answer, newest first."""
         addresses = user.addresses
-        slots = ", ".join(f"${number + 3}" for number in range(len(addresses)))
         rows = await self._db.scan(
-            f"""SELECT {_COLUMNS} FROM {_TABLES} WHERE q.id < $1 AND {_OPEN} AND recipient IN ({slots})
+            f"""SELECT {_COLUMNS} FROM {_TABLES} WHERE q.id < $1 AND {_OPEN}
+                    AND recipient IN ({marks(len(addresses), 3)})
                 ORDER BY q.id DESC LIMIT $2""",
             *(paging.start(cursor, limit, paging.LAST)[1], limit + 1, *addresses),
         )

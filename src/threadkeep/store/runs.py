@@ -14,7 +14,7 @@ from threadkeep.store import paging
 from threadkeep.store.driver import Driver, Row, Statement
 from threadkeep.store.histories import Exchange, dump_messages
 
-_COLUMNS = """id, conversation_id, turn, owner, author, status, agent, routed_by, model, error_code, input_tokens,
+RUN_COLUMNS = """id, conversation_id, turn, owner, author, status, agent, routed_by, model, error_code, input_tokens,
     output_tokens, cached_tokens, cost, duration_ms, message, answer, details"""
 _BATCH = 32
 _DETAILS = ("question", "hint", "error", "attachments", "answered", "tied", "fresh_session", "tool_calls")
@@ -26,7 +26,7 @@ class StoredRun:
     owner: str
     from_outside: bool
     """Its author answered a question in a conversation that is not theirs."""
-    place: int
+    turn: int
     """The turn that it was, or would have been."""
 
 
@@ -49,7 +49,7 @@ def insert(
         details["speaker"] = exchange.speaker
     usage = run.usage
     return Statement(
-        f"""INSERT INTO runs ({_COLUMNS}, history, steps)
+        f"""INSERT INTO runs ({RUN_COLUMNS}, history, steps)
             SELECT $1, id, COALESCE($3, head + 1), owner, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
                 $17, $18, $19
             FROM conversations WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM queue WHERE queue.id = $1)
@@ -72,7 +72,7 @@ class Runs:
         self._db = db
         self._descriptions = descriptions
 
-    def _read(self, row: Row) -> StoredRun:
+    def read(self, row: Row) -> StoredRun:
         fields = dict(row) | (orjson.loads(row["details"]) if row["details"] else {})
         fields["usage"] = {name: row[name] for name in ("input_tokens", "output_tokens", "cached_tokens", "cost")}
         fields["created_at"] = made_at(row["id"])
@@ -87,35 +87,41 @@ class Runs:
         return StoredRun(RunRecord.model_validate(fields), row["owner"], "from_outside" in fields, row["turn"])
 
     async def get(self, run_id: str) -> StoredRun | None:
-        rows = await self._db.fetch(f"SELECT {_COLUMNS} FROM runs WHERE id = $1", run_id)
-        return self._read(rows[0]) if rows else None
+        rows = await self._db.fetch(f"SELECT {RUN_COLUMNS} FROM runs WHERE id = $1", run_id)
+        return self.read(rows[0]) if rows else None
 
     async def of_owner(self, owner: str, before: str, limit: int) -> list[StoredRun]:
-        sql = f"SELECT {_COLUMNS} FROM runs WHERE owner = $1 AND id < $2 ORDER BY id DESC LIMIT $3"
-        return [self._read(row) for row in await self._db.scan(sql, owner, before, limit)]
+        sql = f"SELECT {RUN_COLUMNS} FROM runs WHERE owner = $1 AND id < $2 ORDER BY id DESC LIMIT $3"
+        return [self.read(row) for row in await self._db.scan(sql, owner, before, limit)]
+
+    async def as_guest(self, author: str) -> list[Row]:
+        """The id and the owner of each run that someone made in a conversation that is not theirs."""
+        return await self._db.scan(
+            "SELECT id, owner FROM runs WHERE author = $1 AND author <> owner ORDER BY id", author
+        )
 
     async def of_conversation(self, conversation_id: str, before: paging.Key, limit: int) -> list[StoredRun]:
-        sql = f"""SELECT {_COLUMNS} FROM runs WHERE conversation_id = $1 AND turn <= $2 AND (turn < $2 OR id < $3)
+        sql = f"""SELECT {RUN_COLUMNS} FROM runs WHERE conversation_id = $1 AND turn <= $2 AND (turn < $2 OR id < $3)
                   ORDER BY turn DESC, id DESC LIMIT $4"""
-        return [self._read(row) for row in await self._db.scan(sql, conversation_id, *before, limit)]
+        return [self.read(row) for row in await self._db.scan(sql, conversation_id, *before, limit)]
 
-    async def oldest_first(self, conversation_id: str, last_place: int) -> AsyncIterator[tuple[RunRecord, str | None]]:
+    async def oldest_first(self, conversation_id: str, last_turn: int) -> AsyncIterator[tuple[RunRecord, str | None]]:
         """Each run with the JSON of its steps, read a few at a time."""
-        sql = f"""SELECT {_COLUMNS}, steps FROM runs
+        sql = f"""SELECT {RUN_COLUMNS}, steps FROM runs
                   WHERE conversation_id = $1 AND turn <= $2 AND turn >= $3 AND (turn > $3 OR id > $4)
                   ORDER BY turn, id LIMIT {_BATCH}"""
         after = paging.FIRST
-        while after[0] <= last_place:
-            upto = min(after[0] + _BATCH, last_place)  # Or PostgreSQL may sort all the rest for each batch.
+        while after[0] <= last_turn:
+            upto = min(after[0] + _BATCH, last_turn)  # Or PostgreSQL may sort all the rest for each batch.
             rows = await self._db.scan(sql, conversation_id, upto, *after)
             for row in rows:
-                yield self._read(row).record, row["steps"]
+                yield self.read(row).record, row["steps"]
             after = (rows[-1]["turn"], rows[-1]["id"]) if len(rows) == _BATCH else (upto + 1, "")
 
     async def turns(self, conversation_id: str, cursor: str | None, limit: int, order: Order) -> TurnPage:
         beyond, direction, edge = (">", "ASC", paging.FIRST) if order == "oldest" else ("<", "DESC", paging.LAST)
         rows = await self._db.scan(
-            f"""SELECT {_COLUMNS} FROM runs
+            f"""SELECT {RUN_COLUMNS} FROM runs
                 WHERE conversation_id = $1 AND turn {beyond} $2 AND status IN ('ended', 'asked')
                 ORDER BY turn {direction} LIMIT $3""",
             conversation_id,
@@ -126,6 +132,6 @@ class Runs:
         return TurnPage(turns=[self._turn(row) for row in found], next=more)
 
     def _turn(self, row: Row) -> Turn:
-        run = self._read(row).record
+        run = self.read(row).record
         own = {"number": run.turn, "run_id": run.id, "answer": row["answer"]}
         return Turn.model_validate(vars(run) | own | {"question_id": run.question.id if run.question else None})

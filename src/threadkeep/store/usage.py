@@ -1,28 +1,21 @@
-"""Runs as operators see them: with no text of people or agents."""
+"""The usage report: runs, time, tokens and cost, by agent and over time."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-import orjson
-
 from threadkeep.core.errors import InvalidInput
 from threadkeep.core.ids import first_id_at, made_at
-from threadkeep.core.records import Status
-from threadkeep.core.text import storable
-from threadkeep.core.usage import Bucket, RunFacts, RunFactsPage, UsageReport
-from threadkeep.store import paging
+from threadkeep.core.usage import Bucket, UsageReport
 from threadkeep.store.driver import Driver, Row
 
 MOST_BUCKETS = 1500
 _STEPS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1)}
-_TOKENS = ("input_tokens", "output_tokens", "cached_tokens")
-_SUMS = ", ".join(f"CAST(sum({name}) AS BIGINT) AS {name}" for name in (*_TOKENS, "duration_ms"))
+TOKEN_COLUMNS = ("input_tokens", "output_tokens", "cached_tokens")
+_SUMS = ", ".join(f"CAST(sum({name}) AS BIGINT) AS {name}" for name in (*TOKEN_COLUMNS, "duration_ms"))
 _GROUPS = f"""SELECT agent, status, error_code, count(*) AS runs, {_SUMS}, max(duration_ms) AS max_ms, sum(cost) AS cost
               FROM runs WHERE id >= $1 AND id < $2 GROUP BY agent, status, error_code"""
-_FACTS = f"""SELECT id, conversation_id, author, agent, routed_by, status, error_code, model, duration_ms, cost,
-             {", ".join(_TOKENS)} FROM runs"""
 
 
 def _figures(groups: Sequence[Row]) -> dict[str, Any]:
@@ -36,7 +29,7 @@ def _figures(groups: Sequence[Row]) -> dict[str, Any]:
         "mean_ms": round(sum(group["duration_ms"] or 0 for group in committed) / turns, 1) if turns else None,
         "max_ms": max((group["max_ms"] or 0 for group in committed), default=None),
         "cost": sum(costs) if costs else None,
-        **{name: sum(group[name] for group in groups) for name in _TOKENS},
+        **{name: sum(group[name] for group in groups) for name in TOKEN_COLUMNS},
     }
 
 
@@ -76,45 +69,3 @@ async def report(db: Driver, since: datetime, until: datetime, bucket: Bucket | 
         | {"total": _figures(everything), "agents": _by_agent(everything)}
         | {"errors": [{"agent": agent, "code": code, "count": n} for (agent, code), n in errors.most_common()]}
     )
-
-
-def _facts(fields: dict[str, Any]) -> RunFacts:
-    return RunFacts.model_validate({"usage": fields, "created_at": made_at(fields["id"])} | fields)
-
-
-async def _unfinished(db: Driver, status: Status, before: str) -> list[RunFacts]:
-    """A run's agent is known here if the request names it, or once the run has saved its progress."""
-    sql = """SELECT id, conversation_id, author, progress, CASE WHEN running THEN request END AS request
-             FROM queue WHERE running = $1 AND id < $2"""
-    found = []
-    for row in await db.scan(sql, status == "running", before):
-        agent = orjson.loads(row["request"])[0].get("agent") if row["request"] else None
-        blank = dict.fromkeys(("routed_by", "error_code", "model", "duration_ms")) | {"status": status, "agent": agent}
-        found.append(_facts(blank | dict(row) | orjson.loads(row["progress"] or "{}")))
-    return found
-
-
-async def runs(db: Driver, filters: dict[str, Any], cursor: str | None, limit: int) -> RunFactsPage:
-    """Newest first. `filters` are values by the name of a column; None matches all."""
-    before = paging.start(cursor, limit, paging.LAST)[1]
-    wanted = {name: storable(value) for name, value in filters.items() if value is not None}
-    found: dict[str, RunFacts] = {}
-    # The queue is read first, since runs move from there.
-    for status in ("waiting", "running"):
-        for run in await _unfinished(db, status, before):
-            if all(getattr(run, name) == value for name, value in wanted.items()):
-                found[run.id] = run
-    if wanted.get("status") not in ("waiting", "running"):
-        tests = "".join(f" AND {name} = ${number}" for number, name in enumerate(wanted, 3))
-        if wanted.get("status") == "failed":  # Spelled out, so that a prepared plan can use their index.
-            tests += " AND status = 'failed'"
-        sql = f"{_FACTS} WHERE id < $1{tests} ORDER BY id DESC LIMIT $2"
-        found |= {row["id"]: _facts(dict(row)) for row in await db.scan(sql, before, limit + 1, *wanted.values())}
-    newest = sorted(found.values(), key=lambda run: run.id, reverse=True)
-    page, more = paging.page(newest, limit, lambda run: (0, run.id))
-    return RunFactsPage(runs=list(page), next=more)
-
-
-async def queued(db: Driver) -> dict[str, int]:
-    counts = dict(map(tuple, await db.scan("SELECT running, count(*) FROM queue GROUP BY running")))
-    return {"running": counts.get(True, 0), "waiting": counts.get(False, 0)}

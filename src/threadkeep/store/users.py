@@ -30,7 +30,7 @@ def current(user: User, selected: Sequence[Row]) -> User:
     return read_user(selected[0]) if selected else User(user.id, user.name)
 
 
-class Users:
+class UserList:
     def __init__(self, db: Driver) -> None:
         self._db = db
 

@@ -1,21 +1,21 @@
-"""Workflow runs, and forgetting what workflows and channels have kept."""
+"""Workflow runs."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 
-from threadkeep.core.ids import DAY_MILLIS
-from threadkeep.core.settings.limits import Limits
-from threadkeep.core.text import to_json
-from threadkeep.core.workflow_store import Entry, NodeTurn, RunState, StoredWorkflowRun, Superseded
+from threadkeep.core.outbox import OutboxEntry, Superseded
+from threadkeep.core.workflow_store import NodeTurn, StoredWorkflowRun, WorkflowRunState
 from threadkeep.store import outbox, paging
-from threadkeep.store.driver import Driver, Statement
-from threadkeep.store.runs import Runs
+from threadkeep.store.batches import batches, marks
+from threadkeep.store.driver import Driver, Row, Statement
+from threadkeep.store.runs import RUN_COLUMNS, Runs
 
-_PEOPLE_DAYS = 365
-_ORPHAN_DAYS = 7
-"""For what nobody takes up, as when its workflow has been removed."""
+_SELECT = "SELECT id, state, lease_until IS NULL, wakes FROM workflow_runs"
 _OPEN = "SELECT 1 FROM questions WHERE id = question_id AND status = 'open' AND expires > NOW"
-_ASKS = f"EXISTS (SELECT 1 FROM workflow_turns WHERE workflow_run_id = workflow_runs.id AND EXISTS ({_OPEN}))"
+HAS_OPEN_QUESTION = (
+    f"EXISTS (SELECT 1 FROM workflow_turns WHERE workflow_run_id = workflow_runs.id AND EXISTS ({_OPEN}))"
+)
 
 
 class WorkflowRuns:
@@ -25,7 +25,9 @@ class WorkflowRuns:
         self._server = server
         self._lease = round(lease_seconds * 1000)
 
-    async def begin(self, state: RunState, files: str | None, key: str | None, fingerprint: str) -> tuple[str, str]:
+    async def begin(
+        self, state: WorkflowRunState, files: str | None, key: str | None, fingerprint: str
+    ) -> tuple[str, str]:
         insert = Statement(
             """INSERT INTO workflow_runs (id, workflow, owner, author, session, request_key, fingerprint, server,
                    lease_until, updated, state, files)
@@ -43,7 +45,9 @@ class WorkflowRuns:
             if rows := await self._db.fetch("SELECT id, fingerprint FROM workflow_runs WHERE request_key = $1", key):
                 return rows[0][0], rows[0][1]
 
-    async def save(self, state: RunState, posts: Sequence[Entry], rest_after: int | None, *, durable: bool) -> None:
+    async def save(
+        self, state: WorkflowRunState, posts: Sequence[OutboxEntry], rest_after: int | None, *, durable: bool
+    ) -> None:
         args = (state.id, self._server, state.model_dump_json())
         rest = ", server = NULL, files = NULL, lease_until = CASE WHEN wakes <> $4 THEN 0 END"
         update = Statement(
@@ -55,17 +59,26 @@ class WorkflowRuns:
         await self._db.transact([update, *map(outbox.insert, posts)], durable=durable)
 
     async def get(self, run_id: str) -> StoredWorkflowRun | None:
-        sql = "SELECT state, lease_until IS NULL, wakes FROM workflow_runs WHERE id = $1"
-        if not (rows := await self._db.fetch(sql, run_id)):
-            return None
-        sql = f"SELECT node, run_id, EXISTS ({_OPEN}) FROM workflow_turns WHERE workflow_run_id = $1"
-        found = [
-            ((stored.place, stored.record.turn is not None, turn_id), NodeTurn(node, stored.record, bool(is_open)))
-            for node, turn_id, is_open in await self._db.fetch(sql, run_id)
-            if (stored := await self._runs.get(turn_id))
+        rows = await self._db.fetch(f"{_SELECT} WHERE id = $1", run_id)
+        return (await self._with_turns(rows, self._db.fetch))[0] if rows else None
+
+    async def _with_turns(
+        self, rows: Sequence[Row], read: Callable[..., Awaitable[list[Row]]]
+    ) -> list[StoredWorkflowRun]:
+        turns = defaultdict(list)
+        for ids in batches([row[0] for row in rows]):
+            sql = f"""SELECT {RUN_COLUMNS}, workflow_run_id, node, is_open FROM (
+                          SELECT run_id, workflow_run_id, node, EXISTS ({_OPEN}) AS is_open FROM workflow_turns
+                          WHERE workflow_run_id IN ({marks(len(ids), 1)})) AS links JOIN runs ON id = run_id
+                      ORDER BY turn, status IN ('ended', 'asked'), id"""
+            for row in await read(sql, *ids):
+                turns[row["workflow_run_id"]].append(
+                    NodeTurn(row["node"], self._runs.read(row).record, bool(row["is_open"]))
+                )
+        return [
+            StoredWorkflowRun(WorkflowRunState.model_validate_json(state), turns[run_id], bool(at_rest), wakes)
+            for run_id, state, at_rest, wakes in rows
         ]
-        turns = [turn for _, turn in sorted(found, key=lambda each: each[0])]
-        return StoredWorkflowRun(RunState.model_validate_json(rows[0][0]), turns, bool(rows[0][1]), rows[0][2])
 
     async def _one(self, sql: str, *args: str) -> str | None:
         rows = await self._db.fetch(sql, *args)
@@ -88,11 +101,13 @@ class WorkflowRuns:
         sql = "SELECT asking FROM conversations WHERE id = (SELECT conversation_id FROM questions WHERE id = $1)"
         return await self._one(sql, question_id) == question_id
 
-    async def page(self, owner: str, workflow: str, cursor: str | None, limit: int) -> tuple[list[str], str | None]:
-        sql = "SELECT id FROM workflow_runs WHERE owner = $1 AND workflow = $2 AND id < $3 ORDER BY id DESC LIMIT $4"
+    async def page(
+        self, owner: str, workflow: str, cursor: str | None, limit: int
+    ) -> tuple[list[StoredWorkflowRun], str | None]:
+        sql = f"{_SELECT} WHERE owner = $1 AND workflow = $2 AND id < $3 ORDER BY id DESC LIMIT $4"
         rows = await self._db.scan(sql, owner, workflow, paging.start(cursor, limit, paging.LAST)[1], limit + 1)
         found, more = paging.page(rows, limit, lambda row: (0, row[0]))
-        return [row[0] for row in found], more
+        return await self._with_turns(found, self._db.scan), more
 
     async def due(self) -> list[tuple[str, str]]:
         sql = "SELECT id, workflow FROM workflow_runs WHERE lease_until <= (SELECT NOW)"
@@ -113,54 +128,3 @@ class WorkflowRuns:
 
     async def forget(self, run_id: str) -> None:
         await self._db.transact([Statement("DELETE FROM workflow_runs WHERE id = $1", (run_id,))])
-
-
-async def forget_old(db: Driver, limits: Limits) -> None:
-    def older(column: str, days: float) -> str:
-        return f"{column} < (SELECT NOW - {round(days * DAY_MILLIS)})"
-
-    run_days, key_days = limits.workflow_run_days, limits.idempotency_days
-    in_use = "SELECT 1 FROM conversations WHERE owner = chats.owner"
-    conditions = {
-        "workflow_runs": f"""{older("updated", run_days)} AND (request_key IS NULL OR {older("updated", key_days)})
-            AND (lease_until IS NULL OR {older("updated", _ORPHAN_DAYS)})
-            AND NOT {_ASKS}""",
-        "outbox": older("created", _ORPHAN_DAYS),
-        "outbox_events": older("created", key_days),
-        "leases": older("lease_until", 1),
-        "chats": f"{older('updated', _ORPHAN_DAYS)} AND NOT EXISTS ({in_use})",
-        "chat_people": older("updated", _PEOPLE_DAYS),
-    }
-    await db.transact([Statement(f"DELETE FROM {table} WHERE {old}") for table, old in conditions.items()], bulk=True)
-
-
-def erasure_of_conversation(conversation_id: str) -> list[Statement]:
-    """These come before the conversation itself is deleted. A workflow run goes with any conversation that it used."""
-    runs = "SELECT workflow_run_id FROM workflow_turns WHERE conversation_id = $1"
-    return [Statement(f"DELETE FROM workflow_runs WHERE id IN ({runs})", (conversation_id,))]
-
-
-def erasure_of_user(user_id: str) -> list[Statement]:
-    """Also takes an owner such as a chat. Another's run in which they only answered stays while it is unfinished."""
-    # A turn in a conversation of their own is left out: its workflow run went with that conversation.
-    answered = """SELECT workflow_run_id FROM workflow_turns JOIN runs ON runs.id = run_id
-                  WHERE author = $1 AND author <> owner"""
-    involved = f"""SELECT id FROM workflow_runs WHERE owner = $1
-                  UNION SELECT id FROM workflow_runs WHERE author = $1 AND author <> owner
-                  UNION SELECT id FROM workflow_runs WHERE id IN ({answered}) AND lease_until IS NULL AND NOT {_ASKS}"""
-    conditions = {
-        "workflow_runs": f"id IN ({involved})",
-        "outbox": "author = $1 OR lane = $1",
-        "chats": "owner = $1 OR direct_user = $1",
-        "chat_people": "user_id = $1",
-    }
-    on_their_behalf = "DELETE FROM outbox WHERE replace(data, $1, '') <> data"
-    return [
-        *(Statement(f"DELETE FROM {table} WHERE {theirs}", (user_id,)) for table, theirs in conditions.items()),
-        Statement(on_their_behalf, (f'"asked_by":{to_json(user_id)}',)),
-    ]
-
-
-async def direct_owners(db: Driver, user_id: str) -> list[str]:
-    """The owners of the conversations in this user's direct chats with bots."""
-    return [row[0] for row in await db.scan("SELECT owner FROM chats WHERE direct_user = $1", user_id)]

@@ -10,12 +10,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from threadkeep.core.channels import ChannelError, Message, Place, RemoteFile, Undeliverable
+from threadkeep.core.channels import ChannelError, ChatMessage, Place, RemoteFile, Undeliverable
+from threadkeep.core.chats import ChatState
 from threadkeep.core.errors import NotFound, ThreadkeepError, TooLarge, Unavailable
 from threadkeep.core.ids import new_id
+from threadkeep.core.outbox import OutboxEntry
 from threadkeep.core.records import Attachment, User
 from threadkeep.core.requests import TurnRequest
-from threadkeep.core.workflow_store import ChatState, Entry, RunState
+from threadkeep.core.workflow_store import WorkflowRunState
 from threadkeep.workflows import commands
 from threadkeep.workflows.chats import Chats, place_data
 from threadkeep.workflows.engine import Engine
@@ -30,7 +32,7 @@ _FETCH_TRIES = 4
 
 @dataclass(frozen=True)
 class Arrival:
-    message: Message
+    message: ChatMessage
     user: User
     owner: str
     arrived: str
@@ -44,7 +46,7 @@ class Backlog:
         self._host = chats.host
         self._arrival = TypeAdapter(Arrival)
 
-    def _state(self, arrival: Arrival, chat: ChatState) -> RunState:
+    def _state(self, arrival: Arrival, chat: ChatState) -> WorkflowRunState:
         message, place = arrival.message, place_data(arrival.message.place)
         event = place | {
             "id": message.id,
@@ -65,15 +67,15 @@ class Backlog:
             arrived=arrival.arrived,
         )
 
-    def _key(self, message: Message) -> str:
+    def _key(self, message: ChatMessage) -> str:
         return f"message:{self._chats.event(message.place, message.id)}"
 
     async def submit(self, arrival: Arrival, chat: ChatState, files: Sequence[Attachment]) -> None:
         """Puts a message for a lone agent node in the run queue. No workflow run is kept of it."""
         plan, state, message = self._chats.plan, self._state(arrival, chat), arrival.message
-        stop = Progress(state).next(plan)
-        assert stop
-        request = turn_request(plan, stop, state, files)
+        planned = Progress(state).next(plan)
+        assert planned
+        request = turn_request(plan, planned, state, files)
         request.idempotency_key = self._key(message)
         self.attend(await self._host.doors.submit(request), message.place, message.id, arrival.owner)
 
@@ -88,11 +90,11 @@ class Backlog:
 
         self._chats.tasks.start(attend())
 
-    def refusal(self, message: Message, user: User, owner: str, error: ThreadkeepError) -> Entry:
+    def refusal(self, message: ChatMessage, user: User, owner: str, error: ThreadkeepError) -> OutboxEntry:
         log.warning("%s: message %r is refused: %s", owner, message.id, error.message)
         return self._chats.notice(owner, message.place, error.message, user.id, message.id)
 
-    async def work(self, entry: Entry) -> None:
+    async def work(self, entry: OutboxEntry) -> None:
         arrival, replies = self._arrival.validate_python(entry.data), []
         message, user, owner = arrival.message, arrival.user, arrival.owner
         try:
@@ -105,7 +107,7 @@ class Backlog:
         await self._host.outbox.finish(entry, replies)
         self._host.wake(self._chats.outgoing, owner)
 
-    async def _act(self, entry: Entry, arrival: Arrival) -> str | None:
+    async def _act(self, entry: OutboxEntry, arrival: Arrival) -> str | None:
         """Returns a notice for the sender. It may be called again after a crash, and then does nothing twice."""
         chats, message, plan = self._chats, arrival.message, self._chats.plan
         if message.question_id:
@@ -149,7 +151,7 @@ class Backlog:
                 await self._engine.after_answer(await started.result(), arrival.owner)
         return None
 
-    async def _fetch_all(self, entry: Entry, files: Sequence[RemoteFile]) -> list[Attachment]:
+    async def _fetch_all(self, entry: OutboxEntry, files: Sequence[RemoteFile]) -> list[Attachment]:
         fetched, left = [], int(limit := self._host.limits.request_bytes)
         too_large = TooLarge(f"The files are larger than {limit:,} bytes (limits.request_bytes), so nothing was done.")
         if sum(file.size or 0 for file in files) > limit:

@@ -7,10 +7,11 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from threadkeep.core.channels import Channel, ChannelSettings, Place
+from threadkeep.core.chats import ChatState, Person
+from threadkeep.core.outbox import OutboxEntry
 from threadkeep.core.records import Identity, User
 from threadkeep.core.tasks import Locks, Tasks
 from threadkeep.core.text import digest
-from threadkeep.core.workflow_store import ChatState, Entry, Person
 from threadkeep.workflows.graph import Plan
 from threadkeep.workflows.host import Host
 
@@ -87,9 +88,9 @@ class Chats:
             await self.host.chats.move(self.name, old_chat, new_chat)
             log.info("%s: chat %r is now %r.", self.name, old_chat, new_chat)
 
-    def notice(self, owner: str, place: Place, text: str, author: str, reply_to: str | None = None) -> Entry:
+    def notice(self, owner: str, place: Place, text: str, author: str, reply_to: str | None = None) -> OutboxEntry:
         data = {"place": place_data(place), "reply_to": reply_to, "posts": [["notice", text]]}
-        return Entry(self.outgoing, owner, data, author)
+        return OutboxEntry(self.outgoing, owner, data, author)
 
     @asynccontextmanager
     async def working(self, place: Place, message_id: str | None) -> AsyncIterator[None]:

@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 
+from threadkeep.core.chats import ChatState
 from threadkeep.core.errors import Conflict, NotFound, suggest
 from threadkeep.core.records import User
-from threadkeep.core.workflow_store import ChatState
 from threadkeep.workflows.host import Host
 
 _COMMAND = re.compile(r"/(?:(new|cancel|help)|(model|start)(?:[ \t]+(\S{1,200}))?)", re.IGNORECASE)

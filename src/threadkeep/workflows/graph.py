@@ -13,7 +13,7 @@ from threadkeep.workflows.nodes import CHANNELS, TRIGGERS, AgentNode, CallerTrig
 
 
 @dataclass(frozen=True)
-class Stop:
+class PlannedStep:
     """A step as a run from one trigger meets it."""
 
     id: str
@@ -33,12 +33,12 @@ class Stop:
 class Plan:
     workflow: "Workflow"
     trigger: str
-    stops: dict[str, Stop]
+    steps: dict[str, PlannedStep]
 
     @cached_property
-    def lone_agent(self) -> Stop | None:
-        stop, *others = self.stops.values()
-        return stop if not others and isinstance(stop.node, AgentNode) and stop.node.when is None else None
+    def lone_agent(self) -> PlannedStep | None:
+        first, *others = self.steps.values()
+        return first if not others and isinstance(first.node, AgentNode) and first.node.when is None else None
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Workflow:
     def plans(self) -> dict[str, Plan]:
         """By trigger. One that leads nowhere has none."""
         plans = (self._plan(trigger) for trigger, kind in self.types.items() if kind in TRIGGERS)
-        return {plan.trigger: plan for plan in plans if plan.stops}
+        return {plan.trigger: plan for plan in plans if plan.steps}
 
     def _plan(self, trigger: str) -> Plan:
         earlier: dict[str, frozenset[str]] = {trigger: frozenset()}
@@ -65,10 +65,10 @@ class Workflow:
                 earlier[name] = frozenset(after).union(*(earlier[each] for each in after))
                 steps[name] = node, after
         agents = {name for name in steps if self.types[name] == "agent"}
-        stops = {}
+        planned = {}
         for name, (node, after) in steps.items():
             later = {other for other in steps if name in earlier[other]}
-            stops[name] = Stop(
+            planned[name] = PlannedStep(
                 name,
                 node,
                 after,
@@ -78,7 +78,7 @@ class Workflow:
                 replies=name in agents and not agents & later if node.reply is None else node.reply,
                 has_more=bool(later),
             )
-        return Plan(self, trigger, stops)
+        return Plan(self, trigger, planned)
 
     def shared_volume(self, node: AgentNode) -> str | None:
         files = self.nodes.get(node.files or "")

@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from threadkeep.core.chats import ChatStore
+from threadkeep.core.outbox import OutboxStore
 from threadkeep.core.records import Attachment, Conversation, ConversationPage, Identity, Question, RunRecord, User
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.settings.limits import Limits
-from threadkeep.core.workflow_store import ChatStore, OutboxStore, RunStore
+from threadkeep.core.workflow_store import WorkflowRunStore
 
 
 class Started(Protocol):
@@ -48,4 +50,4 @@ class Host:
     """Says that the outbox has something new in this topic and lane."""
     outbox: OutboxStore
     chats: ChatStore
-    runs: RunStore
+    runs: WorkflowRunStore

@@ -12,22 +12,22 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from threadkeep.core.answers import options_of
-from threadkeep.core.channels import Message, Place, Press, Receipt
+from threadkeep.core.channels import ChatMessage, Place, Press, Receipt
 from threadkeep.core.errors import ThreadkeepError, TooMany, Unavailable
 from threadkeep.core.ids import new_id
+from threadkeep.core.outbox import OutboxEntry
 from threadkeep.core.records import Identity, Question, User
 from threadkeep.core.references import as_text
 from threadkeep.core.requests import TurnRequest
 from threadkeep.core.tasks import Locks
 from threadkeep.core.text import storable, to_json
-from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import commands
 from threadkeep.workflows.backlog import Arrival, Backlog
 from threadkeep.workflows.chats import Chats
 
 log = logging.getLogger("threadkeep.channels")
 
-E = TypeVar("E", Message, Identity)
+E = TypeVar("E", ChatMessage, Identity)
 
 _NOT_ADMITTED = Receipt(False, "You are not allowed to use this bot.")
 _UNIDENTIFIED = "I could not check who you are, so nothing was done. Try again later."
@@ -56,12 +56,12 @@ class Inbox:
         self._host = chats.host
         self._arrivals = Locks()
 
-    async def receive(self, message: Message) -> None:
+    async def receive(self, message: ChatMessage) -> None:
         arrived = new_id()
         async with self._arrivals[message.place]:
             await self._receive(_cleaned(message), arrived)
 
-    async def _receive(self, message: Message, arrived: str) -> None:
+    async def _receive(self, message: ChatMessage, arrived: str) -> None:
         chats, place = self._chats, message.place
         event = chats.event(place, message.id)
         owner, state = await chats.find(place, message.sender.id, event)
@@ -96,9 +96,9 @@ class Inbox:
         if lane == owner and state.backlog > (most := self._host.limits.waiting_turns):
             full = TooMany(f"This chat already has {most} messages waiting (limits.waiting_turns).")
             return await self._put(self._backlog.refusal(message, user, owner, full), event)
-        await self._put(Entry(chats.incoming, lane, data, user.id), event)
+        await self._put(OutboxEntry(chats.incoming, lane, data, user.id), event)
 
-    async def _put(self, entry: Entry, event: str) -> None:
+    async def _put(self, entry: OutboxEntry, event: str) -> None:
         await self._host.outbox.put(entry, event)
         self._host.wake(entry.topic, entry.lane)
 

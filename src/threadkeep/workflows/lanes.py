@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from threadkeep.core.channels import ChannelError
 from threadkeep.core.errors import Unavailable
+from threadkeep.core.outbox import OutboxEntry, OutboxStore, Superseded
 from threadkeep.core.tasks import cancel
-from threadkeep.core.workflow_store import Entry, OutboxStore, Superseded
 
 log = logging.getLogger("threadkeep.channels")
 
@@ -26,7 +26,11 @@ class Lanes:
     """`work` must finish its entry. When it raises, it is tried again for up to a day."""
 
     def __init__(
-        self, topic: str, outbox: OutboxStore, work: Callable[[Entry], Awaitable[None]], is_ours: Callable[[], bool]
+        self,
+        topic: str,
+        outbox: OutboxStore,
+        work: Callable[[OutboxEntry], Awaitable[None]],
+        is_ours: Callable[[], bool],
     ) -> None:
         self._topic = topic
         self._outbox = outbox

@@ -185,13 +185,13 @@ def _reference_problem(workflow: Workflow, name: str, key: str, reference: Refer
     if source not in workflow.nodes:
         hint = suggest(source, [*workflow.nodes, TRIGGER])
         return None if source == TRIGGER else ("error", f"refers to {source!r}, which is no node.{hint}")
-    stops = {trigger: plan.stops[name] for trigger, plan in workflow.plans.items() if name in plan.stops}
-    if not any(source in stop.earlier for stop in stops.values()):
+    steps = {trigger: plan.steps[name] for trigger, plan in workflow.plans.items() if name in plan.steps}
+    if not any(source in planned.earlier for planned in steps.values()):
         return "error", f"refers to {source!r}, which cannot have run before {name!r}. Add it to `after`."
     if workflow.types[source] == "agent" and path and path[0] not in RunRecord.model_fields:
         return "error", f"is no field of a run.{suggest(path[0], RunRecord.model_fields) or ' Try `answer`.'}"
-    for trigger, stop in stops.items():
-        if source not in stop.earlier and key != "when" and not (stop.from_channel and key in ("key", "message")):
+    for trigger, planned in steps.items():
+        if source not in planned.earlier and key != "when" and not (planned.from_channel and key in ("key", "message")):
             return "warning", f"will be missing in a run that {trigger!r} starts. {{{{trigger}}}} is any trigger."
     return None
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from threadkeep.core.channels import ChatMoved, Place, Post, Undeliverable
 from threadkeep.core.errors import ThreadkeepError, Unavailable
+from threadkeep.core.outbox import OutboxEntry
 from threadkeep.core.records import Identity, Question
 from threadkeep.core.requests import Notice, TurnRequest
-from threadkeep.core.workflow_store import Entry
 from threadkeep.workflows import values
 from threadkeep.workflows.backlog import Backlog
 from threadkeep.workflows.chats import Chats
@@ -32,7 +32,7 @@ class Posting:
         self._channel = chats.channel
         self._host = chats.host
 
-    async def work(self, entry: Entry) -> None:
+    async def work(self, entry: OutboxEntry) -> None:
         data, outbox = entry.data, self._host.outbox
         if run := data.pop("run", None):
             data["posts"], direct_messages = await self._posts(entry, run)
@@ -46,7 +46,7 @@ class Posting:
             log.warning("%s: a post cannot be delivered, and is dropped: %s", entry.lane, error)
         await self._finish(entry)
 
-    async def _finish(self, entry: Entry) -> None:
+    async def _finish(self, entry: OutboxEntry) -> None:
         """What has been sent would be sent again if its entry were read again, so this outlasts an outage."""
         while True:
             try:
@@ -54,7 +54,7 @@ class Posting:
             except Unavailable:
                 await asyncio.sleep(0.5)
 
-    async def _send(self, entry: Entry) -> None:
+    async def _send(self, entry: OutboxEntry) -> None:
         data, parts = entry.data, []
         for kind, text, *asked in data["posts"]:
             post = Post(kind, text, Question.model_validate(asked[0]) if asked else None, data.get("reply_to"))
@@ -81,7 +81,7 @@ class Posting:
                 data["sent"] = number + 1
                 await self._host.outbox.save(entry)
 
-    async def _posts(self, entry: Entry, run: dict[str, Any]) -> tuple[list[Any], list[Entry]]:
+    async def _posts(self, entry: OutboxEntry, run: dict[str, Any]) -> tuple[list[Any], list[OutboxEntry]]:
         """What to say in the entry's own place, and the direct messages to send."""
         if run["status"] == "ended":
             answer = run.get("answer", "")
@@ -102,7 +102,9 @@ class Posting:
             return posts + again, direct_messages
         return posts, []
 
-    async def _ask(self, entry: Entry, question: Question, hint: str | None) -> tuple[list[Any], list[Entry]]:
+    async def _ask(
+        self, entry: OutboxEntry, question: Question, hint: str | None
+    ) -> tuple[list[Any], list[OutboxEntry]]:
         text = "\n\n".join(filter(None, (hint, question.text.strip()))) or "?"
         shown = question.model_copy(update={"conversation_id": None}).model_dump(mode="json")
         if not question.waits_for:
@@ -113,7 +115,9 @@ class Posting:
         asker = next((each.user.name for each in askers if each.user.name), question.asked_by)
         post = ["question", f"A question on behalf of {_literal(asker)}:\n\n{text}", shown]
         entries = [
-            Entry(entry.topic, f"{entry.topic} {sender}", {"to": sender, "posts": [post]}, user, entry.conversation_id)
+            OutboxEntry(
+                entry.topic, f"{entry.topic} {sender}", {"to": sender, "posts": [post]}, user, entry.conversation_id
+            )
             for sender, user in (await self._reachable(question)).items()
         ]
         if not entries:
@@ -140,14 +144,14 @@ class Posting:
                 log.exception("%s: the `identify` hook failed for sender %r.", chats.name, sender.id)
         return found
 
-    async def _continue_in_direct(self, entry: Entry, run_id: str) -> str:
+    async def _continue_in_direct(self, entry: OutboxEntry, run_id: str) -> str:
         """Repeats a request that a personal agent would not take in a group, and returns what to tell the group."""
         chats, doors, data = self._chats, self._host.doors, entry.data
-        stop = chats.plan.stops.get(data["node"])
+        planned = chats.plan.steps.get(data["node"])
         people = await self._host.chats.people(chats.name, f"user:{entry.author}")
         person = next((each for each in people if each.identity.id == data["sender"]), None)
         try:
-            if not (stop and isinstance(stop.node, AgentNode) and person):
+            if not (planned and isinstance(planned.node, AgentNode) and person):
                 raise Undeliverable("the workflow or the sender has changed")
             run = await doors.get_run(run_id, user=entry.lane)
             async with asyncio.timeout(_SEND_SECONDS):
@@ -158,12 +162,12 @@ class Posting:
             request = TurnRequest(
                 user=await self._host.current_user(person.user),
                 owner=owner,
-                key=values.conversation_key(chats.plan.workflow.name, stop.id, data["key"], chat.session),
+                key=values.conversation_key(chats.plan.workflow.name, planned.id, data["key"], chat.session),
                 agent=run.agent,
                 message=run.message,
                 attachments=files,
-                model=chat.model if chat.model in self._host.models else stop.node.model,
-                shared_volume=chats.plan.workflow.shared_volume(stop.node),
+                model=chat.model if chat.model in self._host.models else planned.node.model,
+                shared_volume=chats.plan.workflow.shared_volume(planned.node),
                 notice=Notice(entry.topic, owner, {"place": asdict(place)}),
                 idempotency_key=f"personal:{run.id}",
                 redelivered=True,

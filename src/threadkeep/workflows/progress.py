@@ -7,10 +7,10 @@ from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.ids import made_at
 from threadkeep.core.records import Attachment, RunError, RunRecord
 from threadkeep.core.requests import Notice, TurnRequest
-from threadkeep.core.workflow_store import NodeTurn, RunState
+from threadkeep.core.workflow_store import NodeTurn, StoredWorkflowRun, WorkflowRunState
 from threadkeep.core.workflows import StepResult, WorkflowRun, WorkflowStatus
 from threadkeep.workflows import values
-from threadkeep.workflows.graph import Plan, Stop
+from threadkeep.workflows.graph import Plan, PlannedStep
 from threadkeep.workflows.nodes import AgentNode, FunctionNode
 
 _CLOSED = RunError(code="question_closed", message="The question was closed without an answer to this run.")
@@ -18,7 +18,7 @@ _BEFORE_ANY_QUESTION = "0"
 
 
 class Progress:
-    def __init__(self, state: RunState, turns: Sequence[NodeTurn] = ()) -> None:
+    def __init__(self, state: WorkflowRunState, turns: Sequence[NodeTurn] = ()) -> None:
         self.state = state
         self.steps = dict(state.steps)
         """The stored steps, with what became of the agent nodes."""
@@ -46,28 +46,28 @@ class Progress:
     def outputs(self) -> dict[str, Any]:
         return {node: step.output for node, step in self.steps.items() if step.status == "ended"}
 
-    def next(self, plan: Plan) -> Stop | None:
+    def next(self, plan: Plan) -> PlannedStep | None:
         """Marks the next node as running, with its input. Those passed on the way are skipped, or fail."""
         steps = self.steps
         if self.state.continued_in or any(step.status == "failed" for step in steps.values()):
             return None
-        for stop in plan.stops.values():
-            if (status := steps[stop.id].status) == "running":
-                return stop
-            before = {steps[each].status for each in stop.after}
+        for planned in plan.steps.values():
+            if (status := steps[planned.id].status) == "running":
+                return planned
+            before = {steps[each].status for each in planned.after}
             if status != "waiting" or not before <= {"ended", "skipped"}:
                 continue
             outputs = self.outputs()
             outputs.setdefault(values.TRIGGER, outputs[plan.trigger])
-            if "ended" not in before or (stop.node.when and not values.fill(stop.node.when, outputs)):
-                self.set(stop.id, StepResult(status="skipped"))
+            if "ended" not in before or (planned.node.when and not values.fill(planned.node.when, outputs)):
+                self.set(planned.id, StepResult(status="skipped"))
                 continue
             try:
-                self.set(stop.id, StepResult(status="running", input=_input(plan, stop, outputs)))
+                self.set(planned.id, StepResult(status="running", input=_input(plan, planned, outputs)))
             except ThreadkeepError as error:
-                self.set(stop.id, StepResult(status="failed", error=RunError.of(error)))
+                self.set(planned.id, StepResult(status="failed", error=RunError.of(error)))
                 return None
-            return stop
+            return planned
         return None
 
     def view(self, *, at_rest: bool) -> WorkflowRun:
@@ -101,14 +101,18 @@ class Progress:
         )
 
 
-def _input(plan: Plan, stop: Stop, outputs: dict[str, Any]) -> Any:
-    node, before = stop.node, [each for each in stop.after if each in outputs]
+def view_of(stored: StoredWorkflowRun) -> WorkflowRun:
+    return Progress(stored.state, stored.turns).view(at_rest=stored.at_rest)
+
+
+def _input(plan: Plan, planned: PlannedStep, outputs: dict[str, Any]) -> Any:
+    node, before = planned.node, [each for each in planned.after if each in outputs]
     if isinstance(node, FunctionNode):
         if node.input is not None:
             return values.fill(node.input, outputs)
         return outputs[before[0]] if len(before) == 1 else {each: outputs[each] for each in before}
     assert isinstance(node, AgentNode)
-    if stop.from_channel:
+    if planned.from_channel:
         return {"message": outputs[plan.trigger]["text"], "key": None}
     key = None if node.key is None else values.fill_key(node.key, outputs)
     if node.message is not None:
@@ -116,38 +120,40 @@ def _input(plan: Plan, stop: Stop, outputs: dict[str, Any]) -> Any:
     return {"message": "\n\n".join(values.text_of(outputs[each]) for each in before), "key": key}
 
 
-def first_state(plan: Plan, output: Any, **fields: Any) -> RunState:
+def first_state(plan: Plan, output: Any, **fields: Any) -> WorkflowRunState:
     steps = {plan.trigger: StepResult(status="ended", output=output)}
-    return RunState(
+    return WorkflowRunState(
         workflow=plan.workflow.name,
         trigger=plan.trigger,
-        steps=steps | {node: StepResult(status="waiting") for node in plan.stops},
-        replying=[stop.id for stop in plan.stops.values() if stop.replies],
+        steps=steps | {node: StepResult(status="waiting") for node in plan.steps},
+        replying=[planned.id for planned in plan.steps.values() if planned.replies],
         **fields,
     )
 
 
-def turn_request(plan: Plan, stop: Stop, state: RunState, files: Sequence[Attachment], **notice: Any) -> TurnRequest:
+def turn_request(
+    plan: Plan, planned: PlannedStep, state: WorkflowRunState, files: Sequence[Attachment], **notice: Any
+) -> TurnRequest:
     """The request of an agent node that is running. `notice` is what its turn must record for the workflow run."""
-    node, given, chat = stop.node, state.steps[stop.id].input, state.chat
+    node, given, chat = planned.node, state.steps[planned.id].input, state.chat
     assert isinstance(node, AgentNode)
     # A key outlasts a chat session in the browser. In a channel the session is what `/new` changes.
     session = state.session if chat or given["key"] is None else None
     if chat:
-        notice |= {"place": chat["place"], "reply_to": chat["reply_to"], "quiet": not stop.replies}
-        notice |= {"node": stop.id, "sender": chat["sender"], "key": given["key"]}
+        notice |= {"place": chat["place"], "reply_to": chat["reply_to"], "quiet": not planned.replies}
+        notice |= {"node": planned.id, "sender": chat["sender"], "key": given["key"]}
     return TurnRequest(
         user=state.user,
         owner=state.owner,
-        key=values.conversation_key(state.workflow, stop.id, given["key"], session),
+        key=values.conversation_key(state.workflow, planned.id, given["key"], session),
         message=given["message"],
-        attachments=files if stop.hears_user else (),
+        attachments=files if planned.hears_user else (),
         agent=node.agent,
         agents=node.agents or None,
         model=state.model or node.model,
-        text_may_answer=stop.hears_user,
+        text_may_answer=planned.hears_user,
         # What one agent says to the next is never taken for a person's consent.
-        arrived=state.arrived if stop.hears_user else _BEFORE_ANY_QUESTION,
+        arrived=state.arrived if planned.hears_user else _BEFORE_ANY_QUESTION,
         shared_volume=plan.workflow.shared_volume(node),
         in_group=bool(chat and not chat["place"]["direct"]),
         notice=Notice(chat["topic"] if chat else "", state.owner, notice),

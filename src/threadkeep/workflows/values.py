@@ -39,7 +39,7 @@ def fill(value: Any, outputs: Mapping[str, Any]) -> Any:
     if isinstance(value, list):
         return [fill(item, outputs) for item in value]
     if not isinstance(value, str):
-        return value
+        return float(value) if isinstance(value, float) else value  # One from a file also keeps how it was typed.
     match _template(value).parts:
         case [Reference(path=path)]:
             return follow(outputs, path)

@@ -11,7 +11,7 @@ from threadkeep.clients.chat import MALFORMED, read_object
 from threadkeep.clients.chat.network import Chores
 from threadkeep.clients.slack import blocks, markup
 from threadkeep.clients.slack.api import Api
-from threadkeep.core.channels import Inbox, Message, Place, Press, Receipt, RemoteFile, Undeliverable
+from threadkeep.core.channels import ChatMessage, Inbox, Place, Press, Receipt, RemoteFile, Undeliverable
 from threadkeep.core.records import Identity
 from threadkeep.core.tasks import Locks
 from threadkeep.core.text import Json, digest
@@ -65,7 +65,7 @@ class Events:
         teams = {payload.get("team_id"), *(each.get("team_id") for each in payload.get("authorizations") or ())}
         return "team_id" not in payload or self._me["team_id"] in teams or bool(self._me.get("is_enterprise_install"))
 
-    async def _message(self, event: Json) -> Message | None:
+    async def _message(self, event: Json) -> ChatMessage | None:
         bot = self._me["user_id"]
         if event["type"] not in ("message", "app_mention") or event.get("subtype") not in _WRITTEN_BY_PEOPLE:
             _ignore(f"its kind is not handled: {event.get('subtype') or event['type']!r:.100}")
@@ -84,7 +84,7 @@ class Events:
         async with self._arrivals[place]:
             sender = await self._person(event["user"])
             files = tuple([await self._file(file) for file in event.get("files") or ()])
-        return Message(id, sender, place, markup.from_message(text, bot), files, addressed)
+        return ChatMessage(id, sender, place, markup.from_message(text, bot), files, addressed)
 
     async def _action(self, payload: Json, inbox: Inbox) -> None:
         action, message = payload["actions"][0], payload["message"]

@@ -16,7 +16,7 @@ from threadkeep.clients.telegram import Settings, markup
 from threadkeep.clients.telegram.api import POLL_SECONDS, Api
 from threadkeep.clients.telegram.updates import KINDS, Ignored, Tap, Upgrade, read_update
 from threadkeep.core.answers import options_of
-from threadkeep.core.channels import ChannelError, Inbox, Message, Place, Post, RemoteFile, Undeliverable
+from threadkeep.core.channels import ChannelError, ChatMessage, Inbox, Place, Post, RemoteFile, Undeliverable
 from threadkeep.core.errors import NotFound, Unauthorized
 from threadkeep.core.records import Question
 from threadkeep.core.text import Json
@@ -82,7 +82,7 @@ class Telegram:
             if not updates:  # A stand-in for the API may answer at once.
                 await asyncio.sleep(asked + 0.5 - asyncio.get_running_loop().time())
 
-    async def _read(self, updates: list[Json]) -> list[Message | Tap | Upgrade]:
+    async def _read(self, updates: list[Json]) -> list[ChatMessage | Tap | Upgrade]:
         async with self._starting:
             if not self._me:
                 me = await self._api.call("getMe")
@@ -99,9 +99,9 @@ class Telegram:
                 )
         return events
 
-    async def _take_batch(self, events: list[Message | Tap | Upgrade], inbox: Inbox) -> None:
+    async def _take_batch(self, events: list[ChatMessage | Tap | Upgrade], inbox: Inbox) -> None:
         """Chats go side by side. Within one, nothing is stored after an event that could not be."""
-        chats: defaultdict[str, list[Message | Tap | Upgrade]] = defaultdict(list)
+        chats: defaultdict[str, list[ChatMessage | Tap | Upgrade]] = defaultdict(list)
         for event in events:
             if isinstance(event, Upgrade):
                 await self._take([event], inbox)
@@ -111,11 +111,11 @@ class Telegram:
             if result is not None:
                 raise result
 
-    async def _take(self, events: list[Message | Tap | Upgrade], inbox: Inbox) -> None:
+    async def _take(self, events: list[ChatMessage | Tap | Upgrade], inbox: Inbox) -> None:
         for event in events:
             if isinstance(event, Upgrade):
                 await inbox.moved(event.old, event.new)
-            elif isinstance(event, Message):
+            elif isinstance(event, ChatMessage):
                 await inbox.receive(event)
             elif event.press.option is None:
                 text = _HOW_TO_ANSWER if event.press.question_id else "This question has been answered."

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from threadkeep.core.channels import Message, Place, Press, RemoteFile
+from threadkeep.core.channels import ChatMessage, Place, Press, RemoteFile
 from threadkeep.core.records import Identity
 from threadkeep.core.text import Json
 
@@ -27,7 +27,7 @@ class Ignored(Exception):
     pass
 
 
-def read_update(update: Json, me: Json, answer_all: bool) -> Message | Tap | Upgrade:
+def read_update(update: Json, me: Json, answer_all: bool) -> ChatMessage | Tap | Upgrade:
     if query := update.get("callback_query"):
         question, _, option = query["data"].partition(":")
         place = _place(query["message"])
@@ -54,7 +54,7 @@ def read_update(update: Json, me: Json, answer_all: bool) -> Message | Tap | Upg
     # Message ids start again in a group that becomes a supergroup, and with another bot's token.
     id = f"{me['id']}@{place.chat}:{message['message_id']}"
     question_id = _question_of(replied) if to_bot and not text.startswith("/") else None
-    return Message(id, _sender(message["from"]), place, text, files, question_id=question_id)
+    return ChatMessage(id, _sender(message["from"]), place, text, files, question_id=question_id)
 
 
 def _place(message: Json) -> Place:

@@ -55,7 +55,7 @@ class ToolResult:
     is_error: bool
 
 
-Event = str | ToolCall | ToolResult
+CliEvent = str | ToolCall | ToolResult
 """A piece of the answer, or the start or end of one of the CLI's own tools."""
 
 
@@ -97,7 +97,7 @@ class Adapter(ABC):
     def launch(self) -> Launch: ...
 
     @abstractmethod
-    def read(self, event: Json) -> Iterator[Event]:
+    def read(self, event: Json) -> Iterator[CliEvent]:
         """Takes in one line of the CLI's output."""
 
     def prepare(self, request: Json) -> bool:

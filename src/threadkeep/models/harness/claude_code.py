@@ -6,7 +6,7 @@ from typing import Any
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.text import Json
 from threadkeep.models.anthropic_messages import file_block
-from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
+from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, CliEvent, Launch, ToolResult
 from threadkeep.models.wire import dumps
 
 _TOOLS = "Bash,Read,Write,Edit,Glob,Grep"
@@ -74,7 +74,7 @@ class ClaudeCode(Adapter):
         }
         return Launch(arguments, env, dumps({"type": "user", "message": message}) + b"\n", files)
 
-    def read(self, event: Json) -> Iterator[Event]:
+    def read(self, event: Json) -> Iterator[CliEvent]:
         match event:
             case {"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": str(text)}}}:
                 yield self._gap + text
@@ -96,7 +96,7 @@ class ClaudeCode(Adapter):
                     self.error = result or str(event.get("errors") or event.get("subtype"))
 
 
-def _tool_event(block: Any) -> Event | None:
+def _tool_event(block: Any) -> CliEvent | None:
     match block:
         case {"type": "tool_use", "id": str(id), "name": str(name), "input": dict(arguments)}:
             return None if name.startswith(f"mcp__{MCP_NAME}__") else ToolCall(id, name, arguments)

@@ -7,7 +7,7 @@ from pathlib import Path
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.text import Json
-from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
+from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, CliEvent, Launch, ToolResult
 from threadkeep.models.harness.sandbox import WORK
 
 _OFF = (
@@ -93,7 +93,7 @@ class Codex(Adapter):
         about = json.loads(request.get("client_metadata", {}).get("x-codex-turn-metadata", "{}"))
         return bool(about.get("request_kind", "turn") == "turn")
 
-    def read(self, event: Json) -> Iterator[Event]:
+    def read(self, event: Json) -> Iterator[CliEvent]:
         match event:
             case {"type": "thread.started", "thread_id": str(id)}:
                 self.session_id = id

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from threadkeep.core.messages import ToolCall
 from threadkeep.core.text import Json
 from threadkeep.models.api import CUT_NOTICE
-from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, Event, Launch, ToolResult
+from threadkeep.models.harness.adapter import MCP_NAME, TOOL_SECONDS, Adapter, CliEvent, Launch, ToolResult
 from threadkeep.models.harness.sandbox import PATH
 from threadkeep.models.wire import dumps
 
@@ -85,7 +85,7 @@ class OpenCode(Adapter):
         system = [request.get("system"), *(each for each in messages if each.get("role") in ("system", "developer"))]
         return b"/instructions.md" in dumps(system)
 
-    def read(self, event: Json) -> Iterator[Event]:
+    def read(self, event: Json) -> Iterator[CliEvent]:
         self.session_id = event.get("sessionID", self.session_id)
         match event:
             case {"type": "step_start"}:

@@ -9,7 +9,7 @@ import orjson
 from threadkeep.core.errors import ModelError
 from threadkeep.core.messages import Message, ModelRequest, ToolCall
 from threadkeep.core.text import storable
-from threadkeep.models.harness.adapter import Adapter, Event, ToolResult
+from threadkeep.models.harness.adapter import Adapter, CliEvent, ToolResult
 from threadkeep.models.harness.process import LINE_BYTES, Process
 from threadkeep.models.harness.sandbox import remove_traps
 from threadkeep.models.wire import new_call_id
@@ -78,7 +78,7 @@ class Output:
             raise self._unreadable()
         return found
 
-    def _events(self, line: bytes) -> list[Event]:
+    def _events(self, line: bytes) -> list[CliEvent]:
         """A stray line, such as a warning, does no harm if the turn ends properly."""
         try:
             return list(self._adapter.read({**orjson.loads(line)})) if line.strip() else []
@@ -88,7 +88,7 @@ class Output:
                 raise self._unreadable() from None
             return []
 
-    async def _pass_on(self, event: Event) -> None:
+    async def _pass_on(self, event: CliEvent) -> None:
         session = self._request.session
         if isinstance(event, str):
             self.stream(event)

@@ -17,7 +17,7 @@ _OUR_TAGS = re.compile(r"<(?=\s*/?\s*(?:earlier_turns|user_message|assistant_mes
 
 
 @dataclass(slots=True)
-class Prompt:
+class PromptWriter:
     home: Path
     kinds: Collection[Media]
     characters: int

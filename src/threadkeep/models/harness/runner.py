@@ -20,7 +20,7 @@ from threadkeep.models.harness.gateway import Gateway, Handler
 from threadkeep.models.harness.home import Bookmark, Home
 from threadkeep.models.harness.output import Output
 from threadkeep.models.harness.process import NotStarted, Process, whatever_happens
-from threadkeep.models.harness.prompt import Prompt
+from threadkeep.models.harness.prompt import PromptWriter
 from threadkeep.models.harness.relay import PATHS, Relay
 from threadkeep.models.harness.tools import ToolServer
 from threadkeep.models.harness.tunnels import Tunnels
@@ -43,19 +43,19 @@ class Harness:
     async def complete(self, request: ModelRequest) -> ModelResponse:
         if request.session:
             try:
-                return await _Turn(self, request, request.session.state).run()
+                return await _CliRun(self, request, request.session.state).run()
             except _CannotResume as why:
                 # A failed run leaves the folder empty. Rolling back to the same session would fail every later turn.
                 log.warning("Starting a new session from the history, because the last one cannot go on: %s", why)
-                return await _Turn(self, request, request.session.state).run()
+                return await _CliRun(self, request, request.session.state).run()
         with tempfile.TemporaryDirectory(prefix="threadkeep-") as private:
-            return await _Turn(self, request, Path(private)).run()
+            return await _CliRun(self, request, Path(private)).run()
 
     async def aclose(self) -> None:
         await self.provider.aclose()
 
 
-class _Turn:
+class _CliRun:
     def __init__(self, harness: Harness, request: ModelRequest, private: Path) -> None:
         self._harness, self._request, self._session = harness, request, request.session
         self._kind, self._settings = harness.kind, harness.settings
@@ -109,7 +109,7 @@ class _Turn:
         url, proxy = (f"http://127.0.0.1:{port.getsockname()[1]}" for port in self._process.ports)
         request, settings = self._request, self._settings
         home, shell = sandbox.HOME if confined else self._home.folder, confined and self._session is not None
-        prompt = Prompt(
+        prompt = PromptWriter(
             home, [kind for kind in settings.media if kind in self._kind.media], settings.context_tokens, shell
         )
         job = Job(

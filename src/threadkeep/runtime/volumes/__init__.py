@@ -1,26 +1,16 @@
 """Volumes: folders that a turn works in, and whose changes commit with it."""
 
 import asyncio
-import errno
-import inspect
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import CodeType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from threadkeep.authoring.agent import Agent
-from threadkeep.authoring.tool import Tool
-from threadkeep.core.errors import AgentError, Conflict, Unavailable
 from threadkeep.core.settings.limits import Limits
 from threadkeep.runtime.volumes.cache import Cache
-from threadkeep.runtime.volumes.working_copy import Line, WorkingCopy
 from threadkeep.store import Store, volumes
-from threadkeep.store.driver import Statement
-from threadkeep.store.volumes import Volume
 
 T = TypeVar("T")
 
@@ -32,9 +22,6 @@ class Volumes:
         self.opens_on_loop: WeakKeyDictionary[Agent, bool] = WeakKeyDictionary()
         """Whether an agent's async code reads `run.files`: first a guess from its code, then what was seen."""
         self._threads = ThreadPoolExecutor(16, "threadkeep-files")
-
-    def for_turn(self, conversation_id: str, shared_volume: str | None, agent: Agent) -> "TurnVolumes":
-        return TurnVolumes(self, conversation_id, shared_volume, agent)
 
     def in_thread(self, work: Callable[..., T], *args: Any) -> "asyncio.Future[T]":
         return asyncio.get_running_loop().run_in_executor(self._threads, work, *args)
@@ -54,119 +41,3 @@ class Volumes:
     async def aclose(self) -> None:
         await self.in_thread(self.cache.close)
         self._threads.shutdown(wait=False)
-
-
-class TurnVolumes:
-    def __init__(self, owner: Volumes, conversation_id: str, shared_volume: str | None, agent: Agent) -> None:
-        self._owner = owner
-        self._conversation_id = conversation_id
-        self._volume = Volume.own(conversation_id) if shared_volume is None else Volume.shared(shared_volume)
-        self._agent = agent
-        self._line = Line(owner.store.side)
-        self._working = threading.Lock()
-        self._copies: dict[Volume, WorkingCopy] = {}
-        self._used: set[Volume] = set()
-        """Those that were handed out. A copy that was only fetched ahead cannot have changed."""
-        self._finished = False
-
-    async def prepare(self) -> None:
-        """Fetches ahead for an agent that would otherwise do it on the event loop."""
-        likely = self._owner.opens_on_loop.get(self._agent)
-        if likely is None:
-            likely = self._owner.opens_on_loop[self._agent] = _seems_to_open_on_loop(self._agent)
-        if likely:
-            await self._owner.in_thread(self._open, self._volume, False)
-
-    def files(self) -> Path:
-        with suppress(RuntimeError):
-            asyncio.get_running_loop()
-            self._owner.opens_on_loop[self._agent] = True
-        if self._volume in self._used and not self._finished:
-            return self._copies[self._volume].root
-        return self._open(self._volume)
-
-    async def open_files(self) -> Path:
-        return await self._owner.in_thread(self._open, self._volume)
-
-    async def open_private(self, name: str) -> Path:
-        """Another volume of this conversation, which is never listed or downloaded."""
-        return await self._owner.in_thread(self._open, Volume.private(self._conversation_id, name))
-
-    def _open(self, volume: Volume, use: bool = True) -> Path:
-        with self._working, _disk_errors():
-            if self._finished:
-                raise AgentError("`run.files` was used after its turn had finished.")
-            if volume not in self._copies:
-                self._copies[volume] = self._check_out(volume)
-            if use:
-                self._used.add(volume)
-            return self._copies[volume].root
-
-    def _check_out(self, volume: Volume, retries: int = 3) -> WorkingCopy:
-        copy = self._owner.cache.take(volume)
-        try:
-            copy.restore(self._line)
-        except BaseException as error:
-            self._owner.cache.discard(copy)
-            if isinstance(error, Conflict) and retries:  # Somebody's erasure took a file after the manifest was read.
-                return self._check_out(volume, retries - 1)
-            raise
-        return copy
-
-    async def changes(self, author: str | None = None) -> list[Statement]:
-        """For the turn's commit, after the conversation's row is locked. An `author` is noted for later erasure."""
-        self._finished = True
-        return await self._owner.in_thread(self._collect, author) if self._used or self._working.locked() else []
-
-    def _collect(self, author: str | None) -> list[Statement]:
-        with self._working, _disk_errors():
-            used = [copy for volume, copy in self._copies.items() if volume in self._used]
-            collected = [copy.collect(self._line, author if copy.volume == self._volume else None) for copy in used]
-            return [statement for each in collected for statement in each]
-
-    async def close(self, committed: bool) -> None:
-        self._finished = self._line.cut = True
-        if not self._working.locked() and not self._copies:
-            return
-        if staged := await self._owner.in_thread(self._release, committed):
-            with suppress(Unavailable):  # They expire in any case.
-                await self._owner.store.db.transact(volumes.unstage(staged), durable=False, bulk=True)
-
-    def _release(self, committed: bool) -> list[str]:
-        cache, abandoned = self._owner.cache, []
-        with self._working:
-            for volume, copy in self._copies.items():
-                if committed or volume not in self._used:
-                    copy.staged = []
-                    cache.keep(copy)
-                else:
-                    # Never repaired and used again: the agent's thread may still be writing to files that it has open.
-                    abandoned += copy.staged
-                    cache.discard(copy)
-        if cache.is_full():
-            cache.trim()
-        return abandoned
-
-
-@contextmanager
-def _disk_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise Unavailable("The server's disk is full, so nothing was changed.", code="disk_full") from error
-        raise
-
-
-def _seems_to_open_on_loop(agent: Agent) -> bool:
-    def mentions_files(code: CodeType) -> bool:
-        inner = (each for each in code.co_consts if isinstance(each, CodeType))
-        return "files" in code.co_names or any(map(mentions_files, inner))
-
-    functions = [
-        agent.function,
-        *(continuation.function for continuation in agent.continuations.values()),
-        *(tool.function for tool in agent.tools if isinstance(tool, Tool)),
-    ]
-    codes = [getattr(inspect.unwrap(each), "__code__", None) for each in functions if inspect.iscoroutinefunction(each)]
-    return any(code and mentions_files(code) for code in codes)

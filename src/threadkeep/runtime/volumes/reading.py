@@ -9,7 +9,7 @@ from threadkeep.core.ids import from_millis
 from threadkeep.core.records import FileInfo, FilePage
 from threadkeep.store import paging, volumes
 from threadkeep.store.driver import Driver
-from threadkeep.store.volumes import Entry, Volume
+from threadkeep.store.volumes import FileEntry, Volume
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,6 @@ async def download(db: Driver, volume: Volume, path: str) -> Download:
     return Download(_info(path, entry), chunks())
 
 
-def _info(path: str, entry: Entry) -> FileInfo:
+def _info(path: str, entry: FileEntry) -> FileInfo:
     modified = from_millis(entry.modified)
     return FileInfo(path=path, size=entry.size, sha256=entry.digest, executable=entry.executable, modified_at=modified)

@@ -14,11 +14,12 @@ from threadkeep.core.ids import new_id
 from threadkeep.core.settings.limits import Limits
 from threadkeep.runtime.volumes import tree
 from threadkeep.runtime.volumes.tree import Stamp
-from threadkeep.store import volumes
+from threadkeep.store import volume_changes, volumes
+from threadkeep.store.batches import BATCH_ROWS
 from threadkeep.store.driver import Driver, Statement
 from threadkeep.store.queue import ClaimLost
 from threadkeep.store.side import SideThread
-from threadkeep.store.volumes import CHUNK_BYTES, FOLDER, Chunk, Entry, Manifest, Volume
+from threadkeep.store.volumes import CHUNK_BYTES, FOLDER, Chunk, FileEntry, Manifest, Volume
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,7 +29,7 @@ _BATCH_CHUNKS = 1024
 _LAST_MILLIS = 2**43  # Any time can be set on a file, but not every one is a date.
 
 
-class Line:
+class SideCalls:
     """One turn's way to the database from a thread. Cutting it ends long work at the next step."""
 
     def __init__(self, side: SideThread) -> None:
@@ -59,11 +60,11 @@ class WorkingCopy:
         self._chunks: list[Chunk] = []
         self._chunk_bytes = 0
 
-    def restore(self, line: Line) -> None:
+    def restore(self, side: SideCalls) -> None:
         """Makes the folder hold the volume as it is now, whatever has happened to either."""
         old = self.manifest
-        if line(volumes.version_of, self.volume) != old.version:
-            self.manifest = line(volumes.manifest_of, self.volume)
+        if side(volumes.version_of, self.volume) != old.version:
+            self.manifest = side(volumes.manifest_of, self.volume)
             self.size = sum(entry.size for entry in self.manifest.entries.values())
         entries, known, self._stamps = self.manifest.entries, self._stamps, {}
         for path, stamp in self._leftovers().items():
@@ -73,7 +74,7 @@ class WorkingCopy:
                 self._stamps[path] = stamp
             else:
                 self._delete(path)
-        self._fetch(line, [(path, entry) for path, entry in entries.items() if path not in self._stamps])
+        self._fetch(side, [(path, entry) for path, entry in entries.items() if path not in self._stamps])
         # A file written in this same tick of the file system's clock could be rewritten and keep its stamp.
         os.utime(self.root)
         self._opened = self.root.stat().st_ctime_ns
@@ -92,9 +93,9 @@ class WorkingCopy:
             for parent in Path(path).parents[:-1]:
                 (self.root / parent).rmdir()
 
-    def _fetch(self, line: Line, missing: list[tuple[str, Entry]]) -> None:
+    def _fetch(self, side: SideCalls, missing: list[tuple[str, FileEntry]]) -> None:
         for batch in _batched(missing):
-            firsts = line(volumes.first_chunks, list({entry.blob for _, entry in batch if entry.blob}))
+            firsts = side(volumes.first_chunks, list({entry.blob for _, entry in batch if entry.blob}))
             for path, entry in batch:
                 if path.endswith("/"):
                     (self.root / path).mkdir(parents=True, exist_ok=True)
@@ -103,29 +104,29 @@ class WorkingCopy:
                 flags, mode = os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if entry.executable else 0o666
                 with open(open_inside(self.root, path, flags, mode), "wb") as file:
                     if blob := entry.blob:
-                        file.write(firsts.get(blob) or line(volumes.chunk_at, blob, 0))
+                        file.write(firsts.get(blob) or side(volumes.chunk_at, blob, 0))
                         for position in range(1, entry.chunks):
-                            file.write(line(volumes.chunk_at, blob, position))
+                            file.write(side(volumes.chunk_at, blob, position))
                         file.flush()
                     os.utime(file.fileno(), ns=(entry.modified * 10**6,) * 2)
                     self._stamps[path] = tree.stamp_of(os.fstat(file.fileno()))
 
-    def collect(self, line: Line, author: str | None = None) -> list[Statement]:
+    def collect(self, side: SideCalls, author: str | None = None) -> list[Statement]:
         """The statements that commit what was changed. From here on the copy is right only if they do commit."""
         base, found = self.manifest, self._survey()
-        changed: dict[str, Entry | None] = dict.fromkeys(base.entries.keys() - found.keys())
+        changed: dict[str, FileEntry | None] = dict.fromkeys(base.entries.keys() - found.keys())
         blobs: dict[str, str | None] | None = None
         for path, stamp in found.items():
             if self._stamps.get(path) == stamp and stamp.changed < self._opened:
                 continue
-            entry = FOLDER if path.endswith("/") else self._describe(line, path, stamp)
+            entry = FOLDER if path.endswith("/") else self._describe(side, path, stamp)
             if entry.same_as(base.entries.get(path)):
                 continue
             if entry.size > self._limits.file_bytes:
                 raise self._too_large(path)
             if entry.size:
-                blobs = self._reusable(line) if blobs is None else blobs
-                blobs[entry.digest] = blobs.get(entry.digest) or self._store(line, path, entry)
+                blobs = self._reusable(side) if blobs is None else blobs
+                blobs[entry.digest] = blobs.get(entry.digest) or self._store(side, path, entry)
                 entry = entry._replace(blob=blobs[entry.digest])
             changed[path] = entry
         self._stamps = found
@@ -134,8 +135,8 @@ class WorkingCopy:
         entries = {path: entry for path, entry in (base.entries | changed).items() if entry}
         # If another turn commits too, the version will be higher than this, and the manifest is read afresh.
         self.manifest = Manifest(base.version + 1, entries)
-        statements = volumes.commit(self.volume, base, changed, self._take_chunks(), self._limits)
-        return statements + (volumes.credit(self.volume, changed, author) if author else [])
+        statements = volume_changes.commit(self.volume, base, changed, self._take_chunks(), self._limits)
+        return statements + (volume_changes.credit(self.volume, changed, author) if author else [])
 
     def _survey(self) -> dict[str, Stamp]:
         """Refuses before any file is read. A volume that is past a lowered limit may stay so, and shrink."""
@@ -145,47 +146,47 @@ class WorkingCopy:
         try:
             found = tree.survey(self.root, max(limits.volume_files, len(entries)))
         except tree.Overflow:
-            raise volumes.too_many_files(limits) from None
+            raise volume_changes.too_many_files(limits) from None
         for path, stamp in found.items():
             if stamp.size > limits.file_bytes and stamp.size != entries.get(path, FOLDER).size:
                 raise self._too_large(path)
         before, self.size = self.size, sum(stamp.size for stamp in found.values())
         if self.size > max(limits.volume_bytes, before):
-            raise volumes.too_many_bytes(limits)
+            raise volume_changes.too_many_bytes(limits)
         return found
 
     def _too_large(self, path: str) -> TooLarge:
         return TooLarge(f"The file {path!r} is larger than {self._limits.file_bytes:,} bytes (limits.file_bytes).")
 
-    def _reusable(self, line: Line) -> dict[str, str | None]:
+    def _reusable(self, side: SideCalls) -> dict[str, str | None]:
         """Blobs by digest, so that a copied or moved file is not stored again. Another turn may have let them go."""
-        if self.volume.conversation_id is None and line(volumes.version_of, self.volume) != self.manifest.version:
+        if self.volume.conversation_id is None and side(volumes.version_of, self.volume) != self.manifest.version:
             return {}
         return {entry.digest: entry.blob for entry in self.manifest.entries.values()}
 
-    def _read(self, line: Line, path: str, size: int) -> Iterator[bytes]:
+    def _read(self, side: SideCalls, path: str, size: int) -> Iterator[bytes]:
         with open(open_inside(self.root, path, os.O_RDONLY), "rb") as file:
             for start in range(0, size, CHUNK_BYTES):
-                line.check()
+                side.check()
                 if len(data := file.read(wanted := min(CHUNK_BYTES, size - start)) or b"") != wanted:
                     raise _still_written(path)
                 yield data
 
-    def _describe(self, line: Line, path: str, stamp: Stamp) -> Entry:
+    def _describe(self, side: SideCalls, path: str, stamp: Stamp) -> FileEntry:
         content = hashlib.sha256()
-        for data in self._read(line, path, stamp.size):
+        for data in self._read(side, path, stamp.size):
             content.update(data)
         modified = min(max(stamp.modified // 10**6, 0), _LAST_MILLIS)
-        return Entry(None, content.hexdigest(), stamp.size, bool(stamp.mode & stat.S_IXUSR), modified)
+        return FileEntry(None, content.hexdigest(), stamp.size, bool(stamp.mode & stat.S_IXUSR), modified)
 
-    def _store(self, line: Line, path: str, entry: Entry) -> str:
+    def _store(self, side: SideCalls, path: str, entry: FileEntry) -> str:
         """Small changes wait to go with the commit. Large ones go ahead of it, a batch at a time."""
         blob, content = new_id(), hashlib.sha256()
-        for position, data in enumerate(self._read(line, path, entry.size)):
+        for position, data in enumerate(self._read(side, path, entry.size)):
             if self._chunk_bytes >= _BATCH_BYTES or len(self._chunks) >= _BATCH_CHUNKS:
                 chunks = self._take_chunks()
                 self.staged += [chunk.blob for chunk in chunks if chunk.position == 0]
-                line(_transact, volumes.stage(self.volume, chunks, self._limits))
+                side(_transact, volume_changes.stage(self.volume, chunks, self._limits))
             content.update(data)
             self._chunks.append(Chunk(blob, position, data))
             self._chunk_bytes += len(data)
@@ -207,13 +208,13 @@ def _still_written(path: str) -> AgentError:
     return AgentError(f"The file {path!r} was still being written after the agent had finished.")
 
 
-def _batched(files: list[tuple[str, Entry]]) -> Iterator[list[tuple[str, Entry]]]:
-    batch: list[tuple[str, Entry]] = []
+def _batched(files: list[tuple[str, FileEntry]]) -> Iterator[list[tuple[str, FileEntry]]]:
+    batch: list[tuple[str, FileEntry]] = []
     size = 0
     for path, entry in files:
         batch.append((path, entry))
         size += min(entry.size, CHUNK_BYTES)
-        if size >= _BATCH_BYTES or len(batch) >= volumes.BATCH_ROWS:
+        if size >= _BATCH_BYTES or len(batch) >= BATCH_ROWS:
             yield batch
             batch, size = [], 0
     if batch:

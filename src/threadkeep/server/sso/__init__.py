@@ -9,7 +9,7 @@ from threadkeep.core.records import Identity, User
 from threadkeep.core.settings.sso import Rule, SsoSettings, claim_texts
 
 if TYPE_CHECKING:
-    from threadkeep.server.openid import Provider
+    from threadkeep.server.sso.openid import Provider
 
 _providers: "WeakKeyDictionary[App, Provider]" = WeakKeyDictionary()
 
@@ -21,7 +21,7 @@ def settings_of(app: App) -> SsoSettings:
 
 def provider_of(app: App) -> "Provider":
     if app not in _providers:
-        from threadkeep.server.openid import Provider
+        from threadkeep.server.sso.openid import Provider
 
         _providers[app] = Provider(settings_of(app))
     return _providers[app]

@@ -12,6 +12,7 @@ import asyncpg
 import orjson
 
 from threadkeep.core.text import digest
+from threadkeep.store.batches import marks
 from threadkeep.store.driver import Row, Statement
 
 _MOST_ARGUMENTS = 100  # PostgreSQL's limit for a function.
@@ -31,7 +32,7 @@ def _name(shape: Shape, durable: bool) -> str:
 
 @lru_cache(maxsize=512)
 def _call(name: str, arguments: int) -> str:
-    return f"SELECT {name}({', '.join(f'${number + 1}' for number in range(arguments))})"
+    return f"SELECT {name}({marks(arguments, 1)})"
 
 
 async def run(

@@ -11,7 +11,7 @@ import math
 import re
 import secrets
 
-from fastapi import FastAPI, Response
+from fastapi import Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from threadkeep.core.errors import ThreadkeepError, Unauthorized
@@ -104,8 +104,3 @@ def _callback_url(call: Call) -> str:
 def _refusal(error: ThreadkeepError) -> Response:
     """A person is reading this, in a browser."""
     return HTMLResponse(_REFUSAL.format(html.escape(error.message)), error.status, _HEADERS)
-
-
-def install(api: FastAPI) -> None:
-    if api.state.app.project.settings.sso is not None:
-        api.include_router(router)
