@@ -87,10 +87,10 @@ class Stub:
         self.root = f"http://127.0.0.1:{port}"
         self.url = f"{self.root}/0"
 
-    def check_history(self, turns, contender):
+    def check_history(self, turns, contender, ending="?"):
         with urllib.request.urlopen(f"{self.root}/last") as response:
             sent = [[each["role"], each["content"]] for each in json.load(response)["messages"]]
-        assert sent[1:] == history(turns), f"{contender} did not send the model the history of {turns} turns"
+        assert sent[1:] == history(turns, ending), f"{contender} did not send the history of {turns} turns"
 
 
 @contextmanager

@@ -78,10 +78,10 @@ def _peer(model, module):
         yield turn
 
 
-async def _rate(turn, round_number):
+async def _rate(turn, ending, round_number):
     async def talk(conversation, numbers):
         for number in numbers:
-            assert await turn(http, f"{round_number}-{conversation}", message(number)) == ANSWER
+            assert await turn(http, f"{round_number}-{len(ending)}-{conversation}", message(number, ending)) == ANSWER
 
     async with aiohttp.ClientSession() as http:
         await asyncio.gather(*(talk(each, range(WARM)) for each in range(CONVERSATIONS)))
@@ -98,16 +98,17 @@ def throughput(model, options):
         _peer(model, "agent_os") as agno,
     ):
         turns = {
-            "Threadkeep, `execAgent`": named,
-            "Threadkeep, `send` among 150 agents": searched,
-            "LangGraph, tuned, behind Starlette": graph,
-            "Agno AgentOS": agno,
+            "Threadkeep, `execAgent`": (named, "?"),
+            "Threadkeep, `send` among 150 agents": (searched, "?"),
+            'The same, when the message ends in "Thank you."': (searched, ". Thank you."),
+            "LangGraph, tuned, behind Starlette": (graph, "?"),
+            "Agno AgentOS": (agno, "?"),
         }
         rates = {name: [] for name in turns}
         for round_number in range(3):
-            for name, turn in turns.items():
-                rates[name].append(uvloop.run(_rate(turn, round_number)))
-                model.check_history(WARM + TIMED, name)
+            for name, (turn, ending) in turns.items():
+                rates[name].append(uvloop.run(_rate(turn, ending, round_number)))
+                model.check_history(WARM + TIMED, name, ending)
     *_, graph, agno = medians = [median(each) for each in rates.values()]
     rows = [
         [name, round(rate), f"{rate / graph:.1f}×", f"{rate / agno:.1f}×"]

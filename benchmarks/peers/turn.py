@@ -4,11 +4,14 @@ INSTRUCTIONS = "You are a helpful assistant."
 ANSWER = ("The request is noted, and here is a reply of the usual length. " * 7)[:399] + "."
 
 
-def message(number):
-    return (f"Message {number}: please look at my order and tell me where it is today. " * 4)[:199] + "?"
+def message(number, ending="?"):
+    text = f"Message {number}: please look at my order and tell me where it is today. " * 4
+    return text[: 200 - len(ending)] + ending
 
 
-def history(turns):
+def history(turns, ending="?"):
     """What the model must have been sent on this turn."""
-    earlier = [pair for number in range(turns - 1) for pair in (["user", message(number)], ["assistant", ANSWER])]
-    return [*earlier, ["user", message(turns - 1)]]
+    earlier = [
+        pair for number in range(turns - 1) for pair in (["user", message(number, ending)], ["assistant", ANSWER])
+    ]
+    return [*earlier, ["user", message(turns - 1, ending)]]

@@ -41,6 +41,6 @@ class Contender:
 async def start(folder, model_url):
     async with (
         DatabaseSessionService(f"sqlite+aiosqlite:///{folder}/adk.db") as sessions,
-        (model := Model(model_url, raw=False)).client,
+        Model(model_url, raw=False) as model,
     ):
         yield Contender(model, sessions)

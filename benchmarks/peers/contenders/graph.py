@@ -67,7 +67,7 @@ async def start(folder, model_url, database="", raw=False, tuned=True):
         await saver.setup()
         if not database:
             await saver.conn.execute("PRAGMA synchronous = FULL")
-        async with (model := Model(model_url, raw)).client:
+        async with Model(model_url, raw) as model:
             yield Contender(model, saver, tuned)
 
 

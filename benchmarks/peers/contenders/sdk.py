@@ -21,6 +21,14 @@ class Model:
         self.client = openai.AsyncOpenAI(base_url=url, api_key="none", http_client=openai.DefaultAioHttpClient())
         self.raw = raw and Connection(ModelSettings(model="stub", base_url=url), None, "/chat/completions")
 
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_):
+        await self.client.close()
+        if self.raw:
+            await self.raw.aclose()
+
     async def complete(self, messages):
         request = {"model": "stub", "messages": [SYSTEM, *messages]}
         if self.raw:
@@ -59,5 +67,5 @@ class Contender:
 
 @asynccontextmanager
 async def start(folder, model_url):
-    async with (model := Model(model_url, raw=True)).client:
+    async with Model(model_url, raw=True) as model:
         yield Contender(model)

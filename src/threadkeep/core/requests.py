@@ -60,8 +60,6 @@ class TurnRequest:
     """For a message that waited outside the queue: an id made when it came. It answers no question put later."""
     redelivered: bool = False
     """A repeat of the idempotency key returns the first run even if the rest of the request differs."""
-    durable: bool = False
-    """Have the request on disk before it is accepted, for callers that acknowledge it and do not wait."""
 
 
 def check_attachments(files: Sequence[Attachment], limits: Limits) -> None:

@@ -66,11 +66,11 @@ class Admission:
             statements.append(attachments.put(ticket.conversation_id, info, file.data))
         statements.append(self._join(ticket))
         try:
-            # A claim that a power cut loses is harmless unless somebody relies on the request being stored.
+            # A claim that a power cut loses is harmless unless a key promises that the request runs once.
             rows = await transact_until_known(
                 self._db,
                 statements,
-                durable=request.durable or key is not None,
+                durable=key is not None,
                 took_effect=lambda: self._queue.get(ticket.id),
                 seconds=self._limits.lease_seconds,
             )

@@ -53,6 +53,7 @@ class Ticket:
     @classmethod
     def load(cls, row: Row) -> "Ticket":
         request, owner, files, from_outside = orjson.loads(row["request"])
+        request.pop("durable", None)  # In tickets of 0.1.0, where it is always false.
         request["user"] = load_user(request["user"])
         if "notice" in request:
             request["notice"] = Notice(**request["notice"])
