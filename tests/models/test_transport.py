@@ -1,5 +1,6 @@
-"""The way to a provider's server: TLS, proxies and compression."""
+"""The way to a provider's server: TLS, proxies, compression and untidy responses."""
 
+import asyncio
 import gzip
 import json
 import ssl
@@ -11,7 +12,6 @@ from aiohttp import web
 
 from tests.models.asking import ask
 from threadkeep.core.errors import ModelError
-from threadkeep.core.network import proxy_for
 from threadkeep.models import provider as providers
 
 CHOICE = {"finish_reason": "stop", "message": {"content": "Hello."}, "delta": {"content": "Hello."}}
@@ -70,11 +70,59 @@ async def test_only_another_host_is_reached_through_the_proxy(server, other_serv
         ({"HTTP_PROXY": "http://proxy.invalid"}, None),
         *(
             ({"HTTPS_PROXY": "p", "NO_PROXY": each}, None)
-            for each in ("*", "a, corp.test", ".corp.test", "*.corp.test")
+            for each in ("*", "localhost,*", "a, corp.test", ".corp.test", "*.corp.test", "https://llm.corp.test")
         ),
         ({"HTTPS_PROXY": "p", "NO_PROXY": "rp.test"}, "http://p"),
     ],
 )
 def test_the_proxy_variables_as_people_write_them(variables, proxy, monkeypatch):
     monkeypatch.setattr("os.environ", variables)
-    assert proxy_for("https://llm.corp.test/v1") == proxy
+    assert providers.sdk_proxy("https://llm.corp.test/v1") == proxy
+
+
+@pytest.mark.parametrize(("exception", "host"), [("192.0.2.0/24", "192.0.2.3"), ("2001:db8::1", "[2001:db8::1]:8443")])
+def test_addresses_can_be_kept_from_the_proxy(exception, host, monkeypatch):
+    monkeypatch.setattr("os.environ", {"HTTPS_PROXY": "p", "NO_PROXY": exception})
+    assert providers.sdk_proxy(f"https://{host}/v1") is None
+    assert providers.sdk_proxy("https://198.51.100.3/v1") == "http://p"
+
+
+@asynccontextmanager
+async def replying(status, headers, body, missing=0):
+    """A server with one reply to everything. Yields a model's settings, and the requests that came."""
+    requests = []
+
+    async def reply(reader, writer):
+        head = await reader.readuntil(b"\r\n\r\n")
+        requests.append(await reader.readexactly(int(head.lower().split(b"content-length:")[1].split()[0])))
+        lines = [f"HTTP/1.1 {status} X", *headers, f"Content-Length: {len(body) + missing}", "Connection: close"]
+        writer.write("\r\n".join(lines).encode() + b"\r\n\r\n" + body)
+        writer.close()
+
+    async with await asyncio.start_server(reply, "127.0.0.1", 0) as server:
+        port = server.sockets[0].getsockname()[1]
+        yield {"model": "m", "base_url": f"http://127.0.0.1:{port}/v1", "retries": 1}, requests
+
+
+@pytest.mark.parametrize(("status", "headers"), [(200, []), (200, ["Content-Type: text/plain"]), (201, [])])
+async def test_an_answer_is_read_however_it_is_labelled(status, headers, connect, streamed):
+    text = json.dumps({"choices": [CHOICE]})
+    body = text if streamed is None else f"data: {text}\n\ndata: [DONE]\n\n"
+    async with replying(status, headers, body.encode()) as (model, _):
+        assert (await ask(connect(model), streamed=streamed)).message.text == "Hello."
+
+
+@pytest.mark.parametrize(
+    ("reply", "said", "tries"),
+    [
+        ((401, [], b'{"e', 99), "key", 1),
+        ((429, ["X-Retry-Hint: später", "Retry-After: 0.01"], b"{}"), "rate", 2),
+        ((400, ["Content-Type: text/plain; charset=latin-1"], "modèle".encode("latin-1")), "modèle", 1),
+        ((400, ["Content-Encoding: gzip"], gzip.compress(b"no such thing")), "no such thing", 1),
+    ],
+)
+async def test_an_untidy_refusal_keeps_its_meaning(reply, said, tries, connect, provider, streamed):
+    async with replying(*reply) as (model, requests):
+        with pytest.raises(ModelError, match=said):
+            await ask(connect(model | {"provider": provider}), streamed=streamed)
+    assert len(requests) == tries

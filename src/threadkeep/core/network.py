@@ -11,20 +11,11 @@ def is_loopback(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
-def proxy_for(url: str) -> str | None:
-    """The environment's proxy. Left to aiohttp, it would be looked up for each request, and `.netrc` read as well."""
-    from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
-
-    parts, proxies = urlsplit(url), getproxies()
-    exceptions = {"no": proxies.get("no", "").replace("*.", ".")}
-    if proxy_bypass_environment(parts.netloc, exceptions):
-        return None
-    proxy = proxies.get(parts.scheme) or proxies.get("all")
-    return proxy if proxy is None or "://" in proxy else f"http://{proxy}"
-
-
 def new_session(proxy: str | None, timeout: "aiohttp.ClientTimeout", **connector: Any) -> "aiohttp.ClientSession":
-    """Connections are not limited, since a pool would only make turns wait for each other."""
+    """Connections are not limited, since a pool would only make turns wait for each other.
+
+    The caller finds the proxy. Left to aiohttp, it would be looked up for each request, and `.netrc` read as well.
+    """
     import aiohttp
 
     return aiohttp.ClientSession(

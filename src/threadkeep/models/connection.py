@@ -65,17 +65,16 @@ class _Sender(httpx2.AsyncClient):
         super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
         self._provider, self._url, self._sent_headers = provider, provider.url(path), headers
 
-    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+    async def send(self, request: httpx2.Request, *, stream: bool = False, **_: Any) -> httpx2.Response:
         try:
             answer = await self._provider.post(self._url, self._sent_headers, request.extensions["body"])
-            kind = answer.headers.get("content-type", "")
-            if answer.status == 200 and not kind.startswith(("application/json", "text/html")):
+            if answer.status >= 300:
+                return await _refusal(answer, request)
+            if stream and answer.content_type not in ("application/json", "text/html"):
                 return httpx2.Response(200, stream=_Body(answer), request=request)
-            content = await answer.read()
+            return httpx2.Response(200, content=await answer.read(), request=request)
         except aiohttp.ClientError as error:
             raise httpx2.NetworkError(type(error).__name__, request=request) from error
-        headers = None if answer.status == 200 else _about_retrying(answer)
-        return httpx2.Response(answer.status, headers=headers, content=content, request=request)
 
     async def aclose(self) -> None:
         await self._provider.aclose()
@@ -96,10 +95,14 @@ class _Body(httpx2.AsyncByteStream):
         self._answer.release()
 
 
-def _about_retrying(answer: aiohttp.ClientResponse) -> dict[str, str]:
-    """The SDKs wait as long as a provider asks, which can be an hour. A person would rather be told."""
-    headers = {name.lower(): value for name, value in answer.headers.items() if "retry" in name.lower()}
+async def _refusal(answer: aiohttp.ClientResponse, request: httpx2.Request) -> httpx2.Response:
+    headers = httpx2.Headers(answer.raw_headers)
+    headers.pop("content-encoding", None)  # aiohttp has undone it.
     with suppress(ValueError):
+        # The SDKs wait as long as a provider asks, which can be an hour. A person would rather be told.
         if float(headers.get("retry-after", 0)) > LONGEST_WAIT_SECONDS:
             headers["x-should-retry"] = "false"
-    return headers
+    content = b""
+    with suppress(aiohttp.ClientError):  # The status says enough.
+        content = await answer.read()
+    return httpx2.Response(answer.status, headers=headers, content=content, request=request)

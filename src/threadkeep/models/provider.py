@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import aiohttp
 from yarl import URL
 
-from threadkeep.core.network import is_loopback, new_session, proxy_for
+from threadkeep.core.network import is_loopback, new_session
 from threadkeep.core.settings.models import ModelSettings
 
 _CONNECT_SECONDS = 20
@@ -42,14 +42,24 @@ class Provider:
         tls = await asyncio.to_thread(_certificates) if endpoint.startswith("https:") else True
         if self._session is None:
             timeout = aiohttp.ClientTimeout(sock_connect=min(_CONNECT_SECONDS, seconds), sock_read=seconds)
-            proxy = None if is_loopback(endpoint) else proxy_for(endpoint)
-            self._session = new_session(proxy, timeout, ssl=tls, keepalive_timeout=_KEEP_ALIVE_SECONDS)
+            self._session = new_session(sdk_proxy(endpoint), timeout, ssl=tls, keepalive_timeout=_KEEP_ALIVE_SECONDS)
         return self._session
 
     async def aclose(self) -> None:
         if session := self._session:
             self._session = None
             await session.close()
+
+
+def sdk_proxy(url: str) -> str | None:
+    """The environment's proxy as the SDKs choose it, with `ALL_PROXY`, and with address ranges in `NO_PROXY`."""
+    from httpx2 import URL
+    from httpx2._utils import URLPattern, get_environment_proxies
+
+    if is_loopback(url):
+        return None
+    proxies = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
+    return next((proxies[pattern] for pattern in sorted(proxies) if pattern.matches(URL(url))), None)
 
 
 @cache

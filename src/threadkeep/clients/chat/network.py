@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from threadkeep.core.channels import ChannelError, Undeliverable
-from threadkeep.core.network import new_session, proxy_for
+from threadkeep.core.network import new_session
 from threadkeep.core.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -17,6 +19,11 @@ DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=30, sock_read=3
 
 SILENT = logging.Logger("silent", logging.CRITICAL + 1)
 """For the services' libraries, which would log tokens, socket tickets and people's messages."""
+
+
+def proxy_for(url: str) -> str | None:
+    parts = urlsplit(url)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
 
 
 def session_for(api_url: str) -> aiohttp.ClientSession:

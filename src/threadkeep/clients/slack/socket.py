@@ -9,10 +9,9 @@ from slack_sdk.socket_mode.aiohttp import SocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
-from threadkeep.clients.chat.network import SILENT
+from threadkeep.clients.chat.network import SILENT, proxy_for
 from threadkeep.clients.slack.api import Api
 from threadkeep.core.channels import ChannelError
-from threadkeep.core.network import proxy_for
 
 log = logging.getLogger(__name__)
 
