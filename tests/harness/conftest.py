@@ -2,6 +2,7 @@ import pytest
 
 from tests.harness.provider import Provider
 from tests.harness.thread import HARNESSES, KEY, Thread, need_sandbox
+from tests.support.clis import cli
 
 
 @pytest.fixture
@@ -17,12 +18,17 @@ def harness(request):
 
 @pytest.fixture
 def thread(tmp_path, provider, harness):
-    need_sandbox()
-    return Thread(tmp_path, provider, harness)
+    return _ready(Thread(tmp_path, provider, harness))
 
 
 @pytest.fixture
 def quick_thread(tmp_path, provider):
     """For what the runner does alike for every CLI."""
+    return _ready(Thread(tmp_path, provider, "codex"))
+
+
+def _ready(thread):
+    """Skips before the test begins, since a skip inside one of its tasks would go unseen."""
     need_sandbox()
-    return Thread(tmp_path, provider, "codex")
+    cli(thread.harness)
+    return thread

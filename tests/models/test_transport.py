@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import shutil
 import ssl
 import subprocess
 from contextlib import asynccontextmanager
@@ -38,6 +39,7 @@ async def listening(tls):
         providers._certificates.cache_clear()
 
 
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")
 async def test_a_server_is_trusted_only_with_a_known_certificate(connect, streamed, tmp_path, monkeypatch):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     make = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
