@@ -8,6 +8,7 @@ from itertools import groupby
 from tests.channels.desk import answer, running
 from tests.channels.fake_service import FakeService
 from tests.support.waiting import until
+from threadkeep.clients.chat.network import proxy_for
 
 
 async def test_an_event_runs_once_however_often_it_is_delivered(project, transport):
@@ -232,3 +233,8 @@ async def test_calls_go_through_the_proxy_of_the_environment(sqlite_project, ser
         api_url = service.trigger("")["api_url"].replace(service.fake.url, empty.url)
         async with running(sqlite_project, service, api_url=api_url):
             assert (await answer(service, service.ann, "say hi")).text == "hi"
+
+
+def test_a_socks_proxy_for_other_programs_is_not_used(monkeypatch):
+    monkeypatch.setattr("os.environ", {"ALL_PROXY": "socks5://proxy.invalid"})
+    assert proxy_for("https://chat.invalid/api") is None

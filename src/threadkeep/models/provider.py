@@ -53,13 +53,13 @@ class Provider:
 
 def sdk_proxy(url: str) -> str | None:
     """The environment's proxy as the SDKs choose it, with `ALL_PROXY`, and with address ranges in `NO_PROXY`."""
-    from httpx2 import URL
+    import httpx2
     from httpx2._utils import URLPattern, get_environment_proxies
 
     if is_loopback(url):
         return None
     proxies = {URLPattern(pattern): proxy for pattern, proxy in get_environment_proxies().items()}
-    return next((proxies[pattern] for pattern in sorted(proxies) if pattern.matches(URL(url))), None)
+    return next((proxies[pattern] for pattern in sorted(proxies) if pattern.matches(httpx2.URL(url))), None)
 
 
 @cache

@@ -22,6 +22,7 @@ SILENT = logging.Logger("silent", logging.CRITICAL + 1)
 
 
 def proxy_for(url: str) -> str | None:
+    """Unlike a model's, it ignores `ALL_PROXY`: that is often a SOCKS proxy, which aiohttp cannot use."""
     parts = urlsplit(url)
     return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
 
