@@ -13,7 +13,7 @@ import pytest
 from aiohttp import web
 
 from tests.models.asking import ask, entry_for
-from threadkeep.core.errors import ModelError
+from threadkeep.core.errors import ModelError, ThreadkeepError
 from threadkeep.core.outgoing import certificates, environment_proxy
 from threadkeep.models.transport import EventParser
 
@@ -64,6 +64,18 @@ async def test_only_another_host_is_reached_through_the_proxy(server, other_serv
     await ask(connect(local))
     await ask(connect(local | {"base_url": local["base_url"].replace("127.0.0.1", "models.invalid")}))
     assert (len(server.requests), len(other_server.requests)) == (1, 1)
+
+
+async def test_a_socks_proxy_is_named_as_the_cause_and_is_sent_nothing(
+    server, other_server, connect, provider, monkeypatch
+):
+    local = server.model(provider)
+    monkeypatch.setenv("http_proxy", other_server.url.replace("http://", "socks5://ann:secret@"))
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(ThreadkeepError, match=r"a socks5 proxy for models\.invalid") as raised:
+        await ask(connect(local | {"base_url": local["base_url"].replace("127.0.0.1", "models.invalid")}))
+    assert "secret" not in raised.value.message
+    assert not other_server.requests
 
 
 @pytest.mark.parametrize(

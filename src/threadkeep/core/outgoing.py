@@ -6,6 +6,7 @@ from ssl import SSLContext
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
+from threadkeep.core.errors import ThreadkeepError
 from threadkeep.core.network import is_loopback
 
 
@@ -26,6 +27,17 @@ def environment_proxy(url: str) -> str | None:
     if not proxy or is_loopback(url) or any(_excepts(each, host, port) for each in exceptions if each):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def http_proxy(url: str) -> str | None:
+    """As `environment_proxy`, for aiohttp and botocore. They would send a SOCKS proxy plain HTTP, key included."""
+    if (proxy := environment_proxy(url)) and urlsplit(proxy).scheme not in ("http", "https"):
+        raise ThreadkeepError(
+            f"The server's environment names a {urlsplit(proxy).scheme} proxy for {urlsplit(url).hostname}, and only "
+            "an HTTP proxy can be used. Name one in HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY.",
+            code="unusable_proxy",
+        )
+    return proxy
 
 
 def _excepts(entry: str, host: str, port: int) -> bool:

@@ -12,7 +12,7 @@ import orjson
 from yarl import URL
 
 from threadkeep.core.network import new_session
-from threadkeep.core.outgoing import certificates, environment_proxy
+from threadkeep.core.outgoing import certificates, http_proxy
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.settings.providers import is_azure
 from threadkeep.core.text import Json
@@ -143,7 +143,7 @@ class Transport:
         tls = await asyncio.to_thread(certificates) if endpoint.startswith("https:") else True
         if self._session is None:
             timeout = aiohttp.ClientTimeout(sock_connect=min(_CONNECT_SECONDS, seconds))
-            proxy = environment_proxy(endpoint)
+            proxy = http_proxy(endpoint)
             self._session = new_session(proxy, timeout, ssl=tls, keepalive_timeout=_KEEP_ALIVE_SECONDS)
         return self._session
 

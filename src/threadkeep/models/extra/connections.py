@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic_ai.providers import Provider, infer_provider_class
 
 from threadkeep.core.errors import ModelError
-from threadkeep.core.outgoing import certificates, environment_proxy
+from threadkeep.core.outgoing import certificates, environment_proxy, http_proxy
 from threadkeep.core.settings.models import ModelSettings
 from threadkeep.core.text import Json
 
@@ -150,7 +150,7 @@ def _bedrock(settings: ModelSettings, key: str | None, env: Mapping[str, str]) -
     )
     if not session.region_name:
         raise ModelError(f"The model {settings.model} needs a region. Set its `region` in threadkeep.yaml.")
-    proxy = environment_proxy(settings.endpoint or f"https://bedrock-runtime.{session.region_name}.amazonaws.com")
+    proxy = http_proxy(settings.endpoint or f"https://bedrock-runtime.{session.region_name}.amazonaws.com")
     config = Config(
         signature_version=UNSIGNED if key else "v4",
         connect_timeout=min(_CONNECT_SECONDS, settings.timeout_seconds),

@@ -19,7 +19,7 @@ from threadkeep.authoring.apis import ApiError
 from threadkeep.core.errors import TooLarge, Unavailable
 from threadkeep.core.i18n import tr
 from threadkeep.core.network import new_session, origin_of
-from threadkeep.core.outgoing import certificates, environment_proxy
+from threadkeep.core.outgoing import certificates, http_proxy
 from threadkeep.core.settings.apis import ApiSettings
 from threadkeep.core.text import to_json
 from threadkeep.runtime.tools.openapi.requests import Request
@@ -191,7 +191,7 @@ class Caller:
             tls = {"ssl": await asyncio.to_thread(certificates)} if self._url.startswith("https:") else {}
             if writes not in self._sessions:
                 timeout = aiohttp.ClientTimeout(sock_connect=min(_CONNECT_SECONDS, self._settings.timeout_seconds / 2))
-                self._sessions[writes] = new_session(environment_proxy(self._url), timeout, force_close=writes, **tls)
+                self._sessions[writes] = new_session(http_proxy(self._url), timeout, force_close=writes, **tls)
         return self._sessions[writes]
 
     def _redirected(self, url: URL, response: _Response) -> URL | None:
