@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 from benchmarks.routing.sets import MIXED, OWN, SMALL, DataSet
+from threadkeep.core.cues import MOST_EARLIER_AGENTS, NO_CUES, Cues
 
 FITTED = ("clinc150", "banking77", "metatool")
 """The public sets whose licences allow shipping weights that were fitted to them. Share-alike sets are not."""
@@ -15,6 +16,10 @@ SIZES = (3, 4, 6, 10, 20, 60)
 EXAMPLES = ((0,), (1,), (2, 3), (5,), (10,), MIXED)
 REQUESTS, STRAYS, TURNS = 120, 40, 100
 """How many of each a catalogue is given. A whole set gets several times as many."""
+GOES_BACK = 0.25
+"""How often a change of agent is to an earlier one, where there is one."""
+ASKED = {"a reply": 0.6, "a request": 0.35}
+"""How often the answer before a message has ended in a question. Before a request that is "anything else?"."""
 
 OPENERS = ("Also, ", "Now ", "And ", "Next, ", "Okay, ", "One more thing: ", "Thanks. ", "Great. ", "Actually, ")
 FILLERS = re.compile(
@@ -33,6 +38,7 @@ class Message:
     origin: str
     last: str | None = None
     is_request: bool = True
+    cues: Cues = NO_CUES
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,21 @@ class Case:
     kind: str
     agents: list[dict]
     messages: list[Message]
+
+    def with_cues(self, chance):
+        """Gives each later message some earlier agents, and an answer before it that may have been a question."""
+
+        def cued(message):
+            others = [agent["name"] for agent in self.agents if agent["name"] not in (message.last, message.agent)]
+            earlier = some(others, chance.randint(0, MOST_EARLIER_AGENTS), chance)
+            by_chance = len(earlier) / (len(others) + 1)
+            if earlier and message.agent != message.last and chance.random() < GOES_BACK + (1 - GOES_BACK) * by_chance:
+                earlier[0] = message.agent
+            is_reply = message.agent == message.last and not message.is_request
+            was_asked = chance.random() < ASKED["a reply" if is_reply else "a request"]
+            return replace(message, cues=Cues(tuple(earlier), was_asked))
+
+        return replace(self, messages=[cued(each) if each.last else each for each in self.messages])
 
 
 @dataclass(frozen=True)

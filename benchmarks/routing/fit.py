@@ -6,6 +6,7 @@ python -m benchmarks.routing.fit DATA_FOLDER [--encoder NAME] [--second-encoder 
 import argparse
 import asyncio
 import json
+import random
 import threading
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -54,7 +55,8 @@ class Measurer:
 
     def all_rows(self, folder):
         cases = make_cases(folder, self.mistakes, multilingual=self._encoder.kind == "multilingual")
-        return [row for case in cases for row in self.rows(case)]
+        chance = random.Random(0)
+        return [row for case in cases for row in self.rows(case.with_cues(chance))]
 
     def rows(self, case):
         entries = [AgentTexts(agent["name"], agent["description"], tuple(agent["examples"])) for agent in case.agents]
@@ -124,7 +126,8 @@ def _switch_samples(rows):
             ranking = max(away, key=lambda each: each.candidates[0].score - each.score_of(last))
             best, wording = ranking.candidates[0], confidence.wording_features(ranking.text)
             if agent in (best.agent, last):
-                yield row, confidence.switch_features(ranking, best, wording, last, row.rankings), agent != last, 1
+                features = confidence.switch_features(ranking, best, wording, last, row.message.cues, row.rankings)
+                yield row, features, agent != last, 1
 
 
 def _again_samples(rows):
@@ -164,7 +167,7 @@ def _is_first_request(row):
 
 
 def _decide(row, model):
-    return rule.judge(row.rankings, model, row.message.last, strictness=1, limit=3).decision
+    return rule.judge(row.rankings, model, row.message.last, row.message.cues, strictness=1, limit=3).decision
 
 
 def report(rows, reviewed=()):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.routing.sets import MIXED, OWN, SMALL, DataSet, percent, route_by, router_for, run_peer
+from threadkeep.core.cues import NO_CUES
 from threadkeep.search.encoder import load_encoder
 from threadkeep.search.evaluation import Share, evaluate
 
@@ -17,7 +18,7 @@ COLUMNS = (
 )
 
 
-async def report(folder, encoder, *, with_peer):
+async def report(folder, encoder, second_encoder, *, with_peer):
     public = [DataSet.read(file.parent) for file in sorted(folder.glob("*/agents.jsonl"))]
     if not public:
         raise SystemExit(f"{folder} has no data sets: expected NAME/agents.jsonl and NAME/dev.jsonl.")
@@ -38,7 +39,7 @@ async def report(folder, encoder, *, with_peer):
 
     print("| Set | Examples | Router |", " | ".join(COLUMNS), "|\n" + "|---" * (3 + len(COLUMNS)) + "|")
     for label, data in cases:
-        router = router_for(data.agents, encoder)
+        router = router_for(data.agents, encoder, second_encoder=second_encoder)
         contenders = {"Threadkeep": _ours(router)}
         for aggregation, picks in peer.get(id(data), {}).items():
             best, passed = ({text: pair[n] for text, pair in picks.items()} for n in (0, 1))
@@ -54,13 +55,13 @@ async def report(folder, encoder, *, with_peer):
 def _ours(router):
     explained = {}
 
-    async def route(text, last):
-        if (text, last) not in explained:
-            explained[text, last] = await router.explain(text, last_agent=last)
-        return explained[text, last].decision
+    async def route(text, last, cues):
+        if (text, last, cues) not in explained:
+            explained[text, last, cues] = await router.explain(text, last_agent=last, cues=cues)
+        return explained[text, last, cues].decision
 
-    async def nearest(text, last):
-        decision = await route(text, None)
+    async def nearest(text, last, cues):
+        decision = await route(text, None, NO_CUES)
         return replace(decision, agent=decision.matches[0].agent if decision.matches else None)
 
     return nearest, route
@@ -81,6 +82,6 @@ async def _measure(data, nearest, route, strays, follow_ups):
     stays = Share()
     for number, text in enumerate(follow_ups):
         last = data.agents[number % len(data.agents)]["name"]
-        stays.add((await route(text, last)).agent == last)
+        stays.add((await route(text, last, NO_CUES)).agent == last)
     outcomes = firsts.asked, firsts.wrong_unasked, firsts.wrong_refusals, refused.right_refusals
     return [top.right, firsts.right, *outcomes, dialogues.right, dialogues.right_switches, stays]

@@ -47,15 +47,15 @@ def percent(share):
     return f"{100 * share.count / share.of:.1f}" if share.of else ""
 
 
-def router_for(agents, encoder, cache="routing-cache"):
+def router_for(agents, encoder, cache="routing-cache", **settings):
     entries = [AgentTexts(agent["name"], agent["description"], tuple(agent["examples"])) for agent in agents]
-    return Router(entries, SearchSettings(encoder=encoder), root=Path.cwd(), cache=SCRATCH / cache)
+    return Router(entries, SearchSettings(encoder=encoder, **settings), root=Path.cwd(), cache=SCRATCH / cache)
 
 
 def route_by(picks):
     """Routes by a table of texts. With no pick, the last agent stays, as in Threadkeep."""
 
-    async def route(text, last):
+    async def route(text, last, cues):
         return Decision(picks[text], "search") if picks[text] else Decision(last, "follow_up" if last else None)
 
     return route

@@ -6,6 +6,7 @@ import pytest
 from benchmarks.routing import fit
 from benchmarks.routing.cases import Case, Message
 from tests.search.catalogues import COMPANY, DESK, entries
+from threadkeep.core.cues import NO_CUES, Cues
 from threadkeep.search import AgentTexts, confidence, rule
 from threadkeep.search.confidence import Crowd, Evidence, Ranking
 
@@ -21,8 +22,8 @@ def ranking(scores, kind="english", text="I need a thing done"):
     return Ranking(text, candidates, Crowd(agents=len(scores), chance=0.2), kind, follow_up=0.2, off_topic=0.3)
 
 
-def decision(scores, kind, last=None, strictness=1, limit=3):
-    return rule.judge([ranking(scores, kind)], confidence.shipped(kind), last, strictness, limit).decision
+def decision(scores, kind, last=None, strictness=1, limit=3, cues=NO_CUES):
+    return rule.judge([ranking(scores, kind)], confidence.shipped(kind), last, cues, strictness, limit).decision
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -41,6 +42,15 @@ def test_a_decision_is_consistent_whatever_the_scores(kind):
         if made.tied:
             assert 2 <= len(offered) <= limit
             assert last not in offered
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_going_back_is_easier_than_going_on_and_leaving_is_harder_after_a_question(kind):
+    def switches(cues):
+        others = dict.fromkeys("cdefghij", 0)
+        return sum(decision({"a": 0.1, "b": n / 200} | others, kind, "a", cues=cues).agent == "b" for n in range(200))
+
+    assert switches(Cues(("b",))) > switches(NO_CUES) == switches(Cues(("c",))) > switches(Cues(was_asked=True)) > 0
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,5 +1,6 @@
 import pytest
 
+from threadkeep.core.cues import Cues
 from threadkeep.core.errors import ProjectError
 from threadkeep.search import Decision
 from threadkeep.search.evaluation import Labelled, evaluate, read_labels
@@ -64,7 +65,7 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):
         read(tmp_path, name, content)
 
 
-async def route(text, last):
+async def route(text, last, cues):
     return Decision(text, "search") if text in AGENTS else Decision(last, "follow_up" if last else None)
 
 
@@ -79,8 +80,20 @@ async def test_a_wrong_switch_also_costs_the_turns_after_it():
     assert [mistake.line for mistake in report.mistakes] == [1, 1, 2]
 
 
+async def test_a_dialogue_gives_search_its_earlier_agents_and_the_questions_in_its_replies(tmp_path):
+    given = []
+
+    async def noting(text, last, cues):
+        given.append(cues)
+        return await route(text, last, cues)
+
+    rows = "query,agent,dialogue,Reply\nleave,leave,1,From when?\nflights,flights,1,Done.\nyes,flights,1,\nleave,leave,2,\n"
+    await evaluate(read(tmp_path, "requests.csv", rows), noting)
+    assert given == [Cues(), Cues(was_asked=True), Cues(("leave",)), Cues()]
+
+
 async def test_the_fallback_agent_is_right_for_what_matches_nothing():
-    async def fall_back(text, last):
+    async def fall_back(text, last, cues):
         return Decision("leave", "fallback")
 
     report = await evaluate([[Labelled("?", "leave", 1)], [Labelled("?", None, 2)]], fall_back)

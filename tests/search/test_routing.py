@@ -158,7 +158,9 @@ async def test_every_example_reaches_its_agent_with_scores_in_order(make_router)
 
 async def test_quality_on_the_company_catalogue(make_router):
     router = make_router(entries(COMPANY))
-    report = await evaluate(COMPANY.dialogues, lambda text, last: router.route(text, among=None, last_agent=last))
+    report = await evaluate(
+        COMPANY.dialogues, lambda text, last, cues: router.route(text, among=None, last_agent=last, cues=cues)
+    )
     assert report.accuracy > 0.82
     assert report.wrong_refusals.count < 0.05 * report.wrong_refusals.of
     assert report.right_refusals.count > 0.85 * report.right_refusals.of
@@ -172,7 +174,11 @@ async def test_an_agent_with_only_a_description_keeps_its_requests(make_router):
 
     async def accuracy(*counts):
         router = make_router(entries(COMPANY.keeping(*counts)))
-        return (await evaluate(requests, lambda text, last: router.route(text, among=None, last_agent=last))).accuracy
+        return (
+            await evaluate(
+                requests, lambda text, last, cues: router.route(text, among=None, last_agent=last, cues=cues)
+            )
+        ).accuracy
 
     assert await accuracy(0, 5) > await accuracy(0) - 0.05
 

@@ -1,6 +1,7 @@
 """Searching and listing a project's agents, and listing its models."""
 
 from threadkeep.app.service import Caller, Service
+from threadkeep.core.cues import NO_CUES, Cues
 from threadkeep.core.errors import InvalidInput
 from threadkeep.core.records import AgentInfo, ModelInfo, SearchResult, User
 from threadkeep.core.settings import MOST_MATCHES
@@ -20,12 +21,19 @@ class Agents(Service):
         if limit is not None and not 1 <= limit <= MOST_MATCHES:
             raise InvalidInput(f"`limit` must be from 1 to {MOST_MATCHES}.")
         await self._store.request_rates.count(caller.id)
-        among, last = self._project.catalogue.among(caller), None
-        if conversation_id is not None:
-            last = (await self._store.conversations.get(conversation_id, caller.id)).last_agent
+        among = self._project.catalogue.among(caller)
+        last, cues = await self.search_context(conversation_id, user=caller)
         return await self._runtime.router.search(
-            query, among=among, last_agent=last, limit=limit, user=caller.id, groups=caller.groups
+            query, among=among, last_agent=last, cues=cues, limit=limit, user=caller.id, groups=caller.groups
         )
+
+    async def search_context(self, conversation_id: str | None, *, user: Caller) -> tuple[str | None, Cues]:
+        """What search is told of the user's conversation: the agent that answered last, and the cues."""
+        if conversation_id is None:
+            return None, NO_CUES
+        last = (await self._store.conversations.get(conversation_id, self._id_of(user))).last_agent
+        row = (await self._store.conversations.rows([conversation_id])).get(conversation_id)
+        return last, row.cues if row else NO_CUES
 
     async def list_agents(self, *, user: Caller) -> list[AgentInfo]:
         agents = (listing.agent for listing in self._project.catalogue.open_to(await self._user(user)))

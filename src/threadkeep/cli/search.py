@@ -7,6 +7,7 @@ import click
 from threadkeep.cli import common
 from threadkeep.cli.printing import echo_json, one_line, plain
 from threadkeep.core import assistants
+from threadkeep.core.cues import NO_CUES
 from threadkeep.core.errors import InvalidInput
 from threadkeep.core.records import Match, Part, SearchResult
 from threadkeep.core.text import storable
@@ -53,15 +54,14 @@ async def _search_folder(
     from threadkeep.project.documents import router_of
 
     with common.prints_aside():
-        app, caller, last_agent = common.open_app(), None, None
+        app, caller, last_agent, cues = common.open_app(), None, None, NO_CUES
         if user or conversation:
             async with app:
                 caller = await app.users.find(user or common.LOCAL_USER)
-                if conversation:
-                    last_agent = (await app.get_conversation(conversation, user=caller)).last_agent
+                last_agent, cues = await app.agents.search_context(conversation or None, user=caller)
         async with router_of(app.project) as router:
             found = await search.explain(
-                app.project, router, text, app.project.catalogue.among(caller), last_agent, caller
+                app.project, router, text, app.project.catalogue.among(caller), last_agent, cues, caller
             )
     if as_json:
         echo_json(_as_data(found, last_agent, explain))

@@ -3,6 +3,7 @@
 import asyncio
 from itertools import accumulate
 
+from threadkeep.core.cues import Cues
 from threadkeep.core.errors import ProjectError
 from threadkeep.core.feedback import ChangedRequest, EvalChange, ExamplePreview, one_line
 from threadkeep.project.loading import Project
@@ -57,8 +58,8 @@ class Previewer:
     async def _measure(self, router: Router, dialogues: list[list[Labelled]], author: str) -> Measured:
         route, agents = route_with(self._project, router, None, author), []
 
-        async def noting(message: str, last_agent: str | None) -> Decision:
-            decision = await route(message, last_agent)
+        async def noting(message: str, last_agent: str | None, cues: Cues) -> Decision:
+            decision = await route(message, last_agent, cues)
             agents.append(None if decision.routed_by == "fallback" else decision.agent)
             return decision
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from threadkeep.core.cues import Cues
 from threadkeep.core.errors import ThreadkeepError, Unavailable
 from threadkeep.core.records import User
 from threadkeep.core.settings import PROJECT_FILE
@@ -64,11 +65,22 @@ def document_groups(project: Project, user: User | None) -> Collection[str]:
 
 
 async def explain(
-    project: Project, router: Router, message: str, among: frozenset[str], last_agent: str | None, user: User | None
+    project: Project,
+    router: Router,
+    message: str,
+    among: frozenset[str],
+    last_agent: str | None,
+    cues: Cues,
+    user: User | None,
 ) -> Explanation:
     """Where a turn would send a message, and why."""
     found = await router.explain(
-        message, among=among, last_agent=last_agent, user=user.id if user else "", groups=document_groups(project, user)
+        message,
+        among=among,
+        last_agent=last_agent,
+        cues=cues,
+        user=user.id if user else "",
+        groups=document_groups(project, user),
     )
     fallback = project.settings.search.fallback
     return replace(found, decision=project.catalogue.with_fallback(found.decision, among, fallback))
@@ -86,8 +98,8 @@ def route_with(project: Project, router: Router, user: User | None, asker: str =
     """Routes a message as a turn of this user's would. `asker` is whose share of search's threads it takes."""
     among, groups = project.catalogue.among(user), document_groups(project, user)
 
-    async def route(message: str, last_agent: str | None) -> Decision:
-        found = await router.route(message, among=among, last_agent=last_agent, user=asker, groups=groups)
+    async def route(message: str, last_agent: str | None, cues: Cues) -> Decision:
+        found = await router.route(message, among=among, last_agent=last_agent, cues=cues, user=asker, groups=groups)
         return project.catalogue.with_fallback(found, among, project.settings.search.fallback)
 
     return route

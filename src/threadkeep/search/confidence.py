@@ -12,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from threadkeep.core.cues import Cues
 from threadkeep.search.text import words
 
 Features = Mapping[str, float]
@@ -142,13 +143,17 @@ def right_features(best: Evidence, rivals: Sequence[Evidence]) -> Features:
 
 
 def switch_features(
-    ranking: Ranking, agent: Evidence, wording: Features, last_agent: str, readings: Sequence[Ranking]
+    ranking: Ranking, agent: Evidence, wording: Features, last_agent: str, cues: Cues, readings: Sequence[Ranking]
 ) -> Features:
     """`ranking` is one of the `readings` of a message: first the whole, then sentences of it."""
+    earlier = cues.earlier_agents
     return again_features(ranking, agent, wording) | {
         "last_score": ranking.score_of(last_agent),
         "last_score_in_any_reading": max(each.score_of(last_agent) for each in readings),
         "is_sentence": ranking is not readings[0],
+        # To be one of the earlier agents says more, the more others there are.
+        "goes_back": math.log(ranking.crowd.agents / len(earlier)) if agent.agent in earlier else 0,
+        "was_asked": cues.was_asked,
     }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
+from threadkeep.core.cues import NO_CUES, Cues, earlier_agents_after, ends_in_question
 from threadkeep.core.errors import ProjectError, suggest
 from threadkeep.core.records import Record
 from threadkeep.core.tables import read_any_text, records
@@ -19,8 +20,8 @@ TEXT_KEYS = ("query", "request", "message", "text", "user")
 DIALOGUE_KEYS = ("dialogue", "conversation")
 REFUSALS = ("", "none", "null", "-")
 
-Route = Callable[[str, str | None], Awaitable[Decision]]
-"""Takes a message and the agent that answered last."""
+Route = Callable[[str, str | None, Cues], Awaitable[Decision]]
+"""Takes a message, the agent that answered last, and the conversation's cues."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Labelled:
     agent: str | None
     """None when no agent should match."""
     line: int
+    reply_asks: bool = False
+    """The assistant's reply to it, if the file has one, ends in a question."""
 
 
 def read_dialogues(file: Path) -> list[list[Labelled]]:
@@ -103,7 +106,8 @@ def _turn(record: dict[str, Any], line: int) -> Labelled:
         raise ProjectError(
             '"agent" must be there: a name, or empty for a request that should match nothing.', line=line
         )
-    return Labelled(storable(text.replace("\xa0", " ").strip()), record["agent"], line)
+    reply_asks = isinstance(reply := record.get("reply"), str) and ends_in_question(reply)
+    return Labelled(storable(text.replace("\xa0", " ").strip()), record["agent"], line, reply_asks)
 
 
 def _with_known_agent(turn: Labelled, known: dict[str, str]) -> Labelled:
@@ -166,8 +170,10 @@ async def evaluate(dialogues: Iterable[list[Labelled]], route: Route) -> Report:
     report = Report()
     for dialogue in dialogues:
         last = last_expected = None
+        cues = NO_CUES
         for turn in dialogue:
-            decision = await route(turn.text, last)
+            decision = await route(turn.text, last, cues)
+            cues = Cues(earlier_agents_after(decision.agent, last, cues.earlier_agents), turn.reply_asks)
             last, found = decision.agent, None if decision.routed_by == "fallback" else decision.agent
             if turn.agent is None:
                 right = decision.routed_by != "search"

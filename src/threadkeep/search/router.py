@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from threadkeep.core.budget import Budget
+from threadkeep.core.cues import NO_CUES, Cues
 from threadkeep.core.errors import Unavailable
 from threadkeep.core.records import SearchResult
 from threadkeep.core.settings import SearchSettings
@@ -47,7 +48,7 @@ class Router:
     `root` is where a relative encoder folder is looked for, and `cache` is a folder for the agents' vectors. `among`
     names the agents that may be picked: the others have no effect on any result. `user` is who asks. Users get the
     threads in rotation, so one user's many searches hold up only that user. `groups` are those by which documents
-    may be read: the others have no effect on any result.
+    may be read: the others have no effect on any result. `cues` count only with a `last_agent`.
     """
 
     def __init__(
@@ -134,12 +135,13 @@ class Router:
         *,
         among: frozenset[str] | None = None,
         last_agent: str | None = None,
+        cues: Cues = NO_CUES,
         limit: int | None = None,
         user: str = "",
         groups: Collection[str] = (),
     ) -> SearchResult:
         """The real matches, best first. With `last_agent`, a follow-up has none."""
-        decision = (await self._decide(query, among, last_agent, user, groups, limit=limit, split=True)).decision
+        decision = (await self._decide(query, among, last_agent, cues, user, groups, limit=limit, split=True)).decision
         matches = decision.matches if decision.routed_by == "search" else []
         return SearchResult(matches=matches, tied=decision.tied, parts=decision.parts)
 
@@ -149,13 +151,14 @@ class Router:
         *,
         among: frozenset[str] | None,
         last_agent: str | None,
+        cues: Cues = NO_CUES,
         user: str = "",
         groups: Collection[str] = (),
         split: bool = False,
     ) -> Decision:
         """The agent for the whole message. With `split`, the decision also has the message's parts."""
         may_switch = self._settings.follow_ups
-        found = await self._decide(message, among, last_agent, user, groups, may_switch=may_switch, split=split)
+        found = await self._decide(message, among, last_agent, cues, user, groups, may_switch=may_switch, split=split)
         return found.decision
 
     async def explain(
@@ -164,13 +167,14 @@ class Router:
         *,
         among: frozenset[str] | None = None,
         last_agent: str | None = None,
+        cues: Cues = NO_CUES,
         user: str = "",
         groups: Collection[str] = (),
     ) -> Explanation:
         """What `route` decides, and why."""
         may_switch = self._settings.follow_ups
         found = await self._decide(
-            message, among, last_agent, user, groups, may_switch=may_switch, with_examples=True, split=True
+            message, among, last_agent, cues, user, groups, may_switch=may_switch, with_examples=True, split=True
         )
         return replace(
             found, candidates=[replace(each, score=rule.display_score(each.score)) for each in found.candidates]
@@ -193,6 +197,7 @@ class Router:
         message: str,
         among: frozenset[str] | None,
         last_agent: str | None,
+        cues: Cues,
         user: str,
         groups: Collection[str],
         *,
@@ -203,21 +208,23 @@ class Router:
     ) -> Explanation:
         if among is not None and last_agent not in among:
             last_agent = None
+        if among is not None and not among.issuperset(cues.earlier_agents):
+            cues = cues._replace(earlier_agents=tuple(each for each in cues.earlier_agents if each in among))
         if last_agent and not may_switch:
             return Explanation(Decision(last_agent, "follow_up"), "search.follow_ups is off.", [])
 
         reader = await self._reader(message, among, user, with_examples=with_examples)
-        found = await self._match(reader, among, last_agent, user, groups, limit)
+        found = await self._match(reader, among, last_agent, cues, user, groups, limit)
         if found.decision.routed_by == "search" and (wanted := what_is_wanted(reader.message)):
             rest = await self._reader(wanted, among, user, with_examples=with_examples)
-            without = await self._match(rest, among, last_agent, user, groups, limit)
+            without = await self._match(rest, among, last_agent, cues, user, groups, limit)
             found = without if without.decision.routed_by == "search" else found
         if not split or found.decision.language:
             return found
         from threadkeep.search.parts import find_parts
 
         async def decide(text: str, last_agent: str | None) -> Decision:
-            return (await self._decide(text, among, last_agent, user, groups)).decision
+            return (await self._decide(text, among, last_agent, cues, user, groups)).decision
 
         return replace(found, decision=replace(found.decision, parts=await find_parts(reader, decide, last_agent)))
 
@@ -226,6 +233,7 @@ class Router:
         reader: Reader,
         among: frozenset[str] | None,
         last_agent: str | None,
+        cues: Cues,
         user: str,
         groups: Collection[str],
         limit: int | None,
@@ -233,7 +241,7 @@ class Router:
         """Weighs the agents' own texts, and then their documents."""
         message, rank, ranked = reader.message, reader.rank, reader.ranked
         strictness, limit = self._settings.strictness, limit or self._settings.matches
-        found = await rule.decide(message, rank, last_agent=last_agent, strictness=strictness, limit=limit)
+        found = await rule.decide(message, rank, last_agent=last_agent, cues=cues, strictness=strictness, limit=limit)
         found = await self._unless_unreadable(message, found, last_agent)
         readers = [entry for entry in self._with_documents if among is None or entry.name in among]
         if not (self.score_documents and readers and ranked):

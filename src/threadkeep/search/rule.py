@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from threadkeep.core.cues import Cues
 from threadkeep.core.records import Match, Part
 from threadkeep.core.text import storable
 from threadkeep.search import confidence
@@ -87,10 +88,12 @@ RUNNER_UP = 0.5
 """An agent is a match beside the chosen one only with at least this part of its score."""
 
 
-async def decide(message: str, rank: Rank, *, last_agent: str | None, strictness: float, limit: int) -> Explanation:
+async def decide(
+    message: str, rank: Rank, *, last_agent: str | None, cues: Cues, strictness: float, limit: int
+) -> Explanation:
     rankings = [await rank(text) for text in readings(message, last_agent)]
     if rankings and rankings[0].candidates:
-        return judge(rankings, confidence.shipped(rankings[0].encoder), last_agent, strictness, limit)
+        return judge(rankings, confidence.shipped(rankings[0].encoder), last_agent, cues, strictness, limit)
     reason = "There is no agent to search." if rankings else "The message has no words."
     return Explanation(Decision(last_agent, "follow_up" if last_agent else None), reason, [])
 
@@ -110,7 +113,7 @@ def readings(message: str, last_agent: str | None) -> list[str]:
 
 
 def judge(
-    rankings: Sequence[Ranking], model: Model, last_agent: str | None, strictness: float, limit: int
+    rankings: Sequence[Ranking], model: Model, last_agent: str | None, cues: Cues, strictness: float, limit: int
 ) -> Explanation:
     """Decides from the rankings of a message's `readings`."""
     read = [_Reading(ranking, model, strictness) for ranking in rankings]
@@ -122,7 +125,9 @@ def judge(
         return reading.match(reading.best, limit, f"{reading.best.agent} is the best match.")
 
     def switch(each: _Reading) -> float:
-        return model.switch(confidence.switch_features(each.ranking, each.best, each.wording, last_agent, rankings))
+        return model.switch(
+            confidence.switch_features(each.ranking, each.best, each.wording, last_agent, cues, rankings)
+        )
 
     leaving = max((each for each in matching if each.best.agent != last_agent), key=switch, default=None)
     if leaving and switch(leaving) > 0.5:

@@ -14,7 +14,7 @@ from threadkeep.store.records import ConversationRow, TurnChanges
 from threadkeep.store.subject import BLANK, ErasedAuthor, ExportFields, Overtaken, Subject
 
 ROW_COLUMNS = """head, last_agent, asking, model, binding, session_start, redactions, acted, last_answer, has_actions,
-    has_stragglers, handover"""
+    has_stragglers, handover, earlier_agents"""
 OWNED = "SELECT id FROM conversations WHERE owner = $1"
 INVOLVING = f"""{OWNED} UNION SELECT conversation_id FROM runs WHERE author = $1 AND author <> owner
                 UNION SELECT conversation_id FROM questions WHERE recipient = 'user:' || $1"""
@@ -62,12 +62,12 @@ def advance(changes: TurnChanges, unless: type[Exception]) -> Statement:
     is_no_news = changes.run.is_silent or (changes.run.routed_by == "timer" and changes.timer is None)
     return Statement(
         f"""UPDATE conversations SET head = $2, last_agent = $3, asking = $4, model = $5, binding = $6,
-                session_start = $7, acted = $8, last_answer = $9, title = COALESCE($10, title),
+                session_start = $7, acted = $8, last_answer = $9, title = COALESCE($10, title), earlier_agents = $11,
                 updated = {"updated" if is_no_news else "NOW"}
             WHERE id = $1 AND head + 1 = $2""",
         (
             *(changes.conversation_id, row.turn, row.last_agent, row.asking, row.model, row.binding),
-            *(row.session_start, row.acted, row.last_answer, changes.title),
+            *(row.session_start, row.acted, row.last_answer, changes.title, row.earlier_agents),
         ),
         unless,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from threadkeep.core.audit import NewEntry
+from threadkeep.core.cues import Cues, earlier_agents_after
 from threadkeep.core.diagnosis import Raised
 from threadkeep.core.handovers import Ending, Handover
 from threadkeep.core.ids import from_millis
@@ -51,6 +52,17 @@ class ConversationRow:
     """The agent of a failed turn may still be running."""
     handover: str | None = None
     """The id of the hand-over that is open, or whose end no turn has announced yet."""
+    earlier_agents: str = ""
+    """Those of `cues`, with a slash between their names."""
+
+    @property
+    def cues(self) -> Cues:
+        return Cues(tuple(filter(None, self.earlier_agents.split("/"))), self.last_answer == "question")
+
+    def set_last_agent(self, agent: str) -> None:
+        if agent != self.last_agent:
+            self.earlier_agents = "/".join(earlier_agents_after(agent, self.last_agent, self.cues.earlier_agents))
+        self.last_agent, self.last_answer = agent, "plain"
 
     def has_acted(self, agent: str) -> bool:
         return agent in self.acted.split("/")

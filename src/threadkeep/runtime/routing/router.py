@@ -197,6 +197,7 @@ class TurnRouter:
             text,
             among=turn.among,
             last_agent=last,
+            cues=turn.conversation.cues,
             user=turn.user.id,
             groups=turn.document_groups,
             split=self._choices.splits(turn),

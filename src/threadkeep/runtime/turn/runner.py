@@ -1,6 +1,5 @@
 """`TurnRunner`: one turn, from the claim on its conversation to the changes that it would commit."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import chain
@@ -10,6 +9,7 @@ from threadkeep.authoring import Ask, HandOver
 from threadkeep.authoring.outcomes import Pause
 from threadkeep.authoring.state import RunState
 from threadkeep.core.budget import SMALL_BYTES, Budget, Hold
+from threadkeep.core.cues import ends_in_question
 from threadkeep.core.errors import ThreadkeepError, TooLarge
 from threadkeep.core.handovers import NOTE_WITHHELD
 from threadkeep.core.i18n import tr
@@ -50,9 +50,6 @@ from threadkeep.store.records import ConversationRow, Exchange, QuestionClosing,
 if TYPE_CHECKING:
     from threadkeep.documents.library import Library
     from threadkeep.runtime.connections.vault import Vault
-
-_ENDS_IN_QUESTION = re.compile(r"[?？؟][^?？؟\n]{0,80}\s*$")
-"""Also when a few words follow, as in "Shall I book it? Let me know.\""""
 
 
 @dataclass(frozen=True)
@@ -142,7 +139,7 @@ class TurnRunner:
         if not chosen.is_aside:
             after.asking = None
         if not (chosen.is_aside or chosen.keeps_last_agent):
-            after.last_agent, after.last_answer = chosen.agent, "plain"
+            after.set_last_agent(chosen.agent)
         speaker = active.record.author_name = (
             (queued.user.name or queued.user.id) if (in_group or queued.from_outside) and not chosen.timer else None
         )
@@ -328,8 +325,7 @@ class TurnRunner:
         if not chosen.explains:
             _settle_actions(changes, actions)
         if isinstance(says, str) and not chosen.is_aside:
-            is_question = _ENDS_IN_QUESTION.search(says[-200:])
-            after.last_answer = "question" if is_question else "model" if executor.used_model else "plain"
+            after.last_answer = "question" if ends_in_question(says) else "model" if executor.used_model else "plain"
         hands_over = isinstance(says, HandOver) and not executor.steps  # Its own code does, and not a model's tool.
         return says, executor.own_action is not None or timers.has_acted or hands_over or _acted_before(chosen)
 
