@@ -148,7 +148,7 @@ class Index:
             if len(own) > TEXTS_PER_AGENT:
                 self._crowded[agent] = own
         self._chance = self._centres @ self._off_topic.T
-        self._ridge = Ridge(self._rows, len(self._stock))
+        self._ridge = Ridge(self._rows, len(self._stock), self._encoder.kind)
         texts = {entry.name: own for entry, own in zip(self._entries, self._texts, strict=True)}
         self._vocabulary = Vocabulary(texts, self._stock_texts, self._encoder.has_word)
         self._scope = lru_cache(maxsize=256)(self._scope_of)

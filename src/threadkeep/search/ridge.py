@@ -10,7 +10,8 @@ from threadkeep.search.encoder import Floats, Packed, Vectors, unpack
 Places = NDArray[np.intp]
 
 SHARPNESS = 2.5
-SPELLING_WEIGHT = 0.35
+SPELLING_WEIGHTS = {"english": 0.35, "multilingual": 0.15}
+"""By the kind of encoder. A request in another language shares few words with the texts that it means."""
 RIDGE = 0.1
 MOST_COMPARED_AHEAD = 3000
 """Up to this many texts are compared with each other once, in at most 60 MB, which halves the time of a solve."""
@@ -29,12 +30,12 @@ class Solution(NamedTuple):
 class Ridge:
     """The regression over `rows`, of which the first `stock` are stock texts."""
 
-    def __init__(self, rows: Packed, stock: int) -> None:
-        self._rows = rows
+    def __init__(self, rows: Packed, stock: int, encoder_kind: str) -> None:
+        self._rows, self._spelling_weight = rows, SPELLING_WEIGHTS[encoder_kind]
         self._ahead: tuple[Vectors, Floats, Floats] | None = None
         if len(rows) <= MOST_COMPARED_AHEAD:
             vectors = unpack(rows)
-            alike, kernel = _compare(vectors)
+            alike, kernel = self._compare(vectors)
             self._ahead = vectors, alike[:stock].copy(), kernel
 
     def solve(self, query: Vectors, own: Places, stock: Places, limits: NDArray[np.float64]) -> Solution:
@@ -46,25 +47,23 @@ class Ridge:
             stock_alike, kernel = _block(stock_alike, stock, own), _block(kernel, chosen, chosen)
         else:
             vectors = unpack(self._rows[chosen])
-            alike, kernel = _compare(vectors)
+            alike, kernel = self._compare(vectors)
             stock_alike = alike[len(own) :, : len(own)]
         noise = np.full(len(chosen), RIDGE, dtype=np.float32)
         noise[len(own) :][stock_alike.max(axis=1) >= limits] = 1e6
         kernel.flat[:: len(chosen) + 1] += noise
         meaning, spelling = vectors.meaning @ query.meaning, vectors.spelling @ query.spelling
-        nearness = _kernel(meaning, spelling)
+        nearness = self._kernel(meaning, spelling)
         return Solution(np.linalg.solve(kernel, nearness).astype(np.float32), spelling, nearness)
 
+    def _compare(self, vectors: Vectors) -> tuple[Floats, Floats]:
+        """For each pair of texts, the likeness of their meanings, and the kernel."""
+        alike = vectors.meaning @ vectors.meaning.T
+        return alike, self._kernel(alike, vectors.spelling @ vectors.spelling.T)
 
-def _compare(vectors: Vectors) -> tuple[Floats, Floats]:
-    """For each pair of texts, the likeness of their meanings, and the kernel."""
-    alike = vectors.meaning @ vectors.meaning.T
-    return alike, _kernel(alike, vectors.spelling @ vectors.spelling.T)
-
-
-def _kernel(meaning: Floats, spelling: Floats) -> Floats:
-    kernel: Floats = np.exp(SHARPNESS * (meaning - 1)) + SPELLING_WEIGHT * spelling
-    return kernel
+    def _kernel(self, meaning: Floats, spelling: Floats) -> Floats:
+        kernel: Floats = np.exp(SHARPNESS * (meaning - 1)) + self._spelling_weight * spelling
+        return kernel
 
 
 def _block(matrix: Floats, rows: Places, columns: Places) -> Floats:
