@@ -31,6 +31,7 @@ def last_reply(desk, messages):
     ("messages", "expected"),
     [
         (["cancel my flight"], "No flight is booked"),
+        ([FLIGHT, "2", "no", "ok the first one then"], "Friday|did not follow"),
         ([FLIGHT, "1", "cancel my flight"], "No flight is booked"),
         ([*BOOKED, "cancel my flight"], "^Cancel Heron 430"),
         ([*BOOKED, "cancel my flight", "cancel it", "what have I booked?"], "Flight: not booked"),
@@ -54,7 +55,7 @@ def last_reply(desk, messages):
         ([HOTEL, "no hotel, just a flight"], "flight .* to Rome on Monday"),
         (["no hotel, just a flight"], "like to fly"),
         ([FLIGHT, "no flight, just a hotel"], "nights in Lisbon"),
-        ([FLIGHT, "I don't need a hotel"], "^All right, no hotel"),
+        ([FLIGHT, "I don't need a hotel"], "I have done nothing"),
         ([FLIGHT, "a flight to Lisbon next week"], "Which day"),
         (["a hotel in Paris from Friday to Sunday"], "2 nights from Friday"),
         (["get me a flight to Berlin the day after tomorrow"], f"on {date.today() + timedelta(2):%A}"),

@@ -163,6 +163,8 @@ def _days(text: str, user: User) -> tuple[list[date], str]:
             phrase = " ".join(words[at : at + size])
             if re.fullmatch(r"(?:the )?(?:first|second|third|1st|2nd|3rd)|.*(?:\W|\b(?:the|on|of))|\W.*", phrase):
                 continue  # "The second" is more likely a flight than a day.
+            if words[at + size : at + size + 1] == ["one"] and phrase.endswith(("first", "second", "third")):
+                continue
             if day := _value({"type": "string", "format": "date"}, phrase, user):
                 # "Next Friday" and "Friday 5 April" may be unclear, though "Friday" is not.
                 if at == 0 or words[at - 1] not in ("next", "last"):
