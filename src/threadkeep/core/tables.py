@@ -46,7 +46,7 @@ def read_table(file: Path | str, row: type[Row]) -> list[Row]:
     return rows
 
 
-def read_any_text(file: Path) -> str:
+def read_any_text(file: Path, *, warn: bool = True) -> str:
     """A data file's text, in any usual encoding. One that had to be guessed is logged, without the file's words."""
     try:
         text, _, guess = encodings.identify(file.read_bytes())
@@ -54,7 +54,7 @@ def read_any_text(file: Path) -> str:
         raise ProjectError(f"cannot be read: {error.strerror}.", file=file) from None
     if text is None:
         raise ProjectError("is not text. In a spreadsheet, save it as CSV.", file=file)
-    if guess:
+    if guess and warn:
         log.warning(
             "%s does not say its encoding, and was read as %s. Accents and signs such as £ may be wrong. "
             'To be sure, save it as UTF-8 ("CSV UTF-8" in Excel).',

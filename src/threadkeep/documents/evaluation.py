@@ -53,7 +53,7 @@ class Question:
 def has_sources(file: Path) -> bool:
     """Whether the file's questions are labelled with sources, and not with agents."""
     try:
-        return bool(next(_rows(file))[1].keys() & SOURCE_KEYS)
+        return bool(next(_rows(file, warn=False))[1].keys() & SOURCE_KEYS)
     except (ProjectError, StopIteration):
         return False
 
@@ -85,8 +85,8 @@ def read_questions(file: Path, paths: Mapping[str, Iterable[str]]) -> list[Quest
     return questions
 
 
-def _rows(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    text = read_any_text(file)
+def _rows(file: Path, *, warn: bool = True) -> Iterator[tuple[int, dict[str, Any]]]:
+    text = read_any_text(file, warn=warn)
     return (
         routing.json_records(text) if routing.is_json(file, text) else records(text, [QUESTION_KEYS, SOURCE_KEYS], file)
     )
