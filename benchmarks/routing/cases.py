@@ -18,8 +18,8 @@ REQUESTS, STRAYS, TURNS = 120, 40, 100
 """How many of each a catalogue is given. A whole set gets several times as many."""
 GOES_BACK = 0.25
 """How often a change of agent is to an earlier one, where there is one."""
-ASKED = {"a reply": 0.6, "a request": 0.35}
-"""How often the answer before a message has ended in a question. Before a request that is "anything else?"."""
+ASKED = {"a reply": (35, 30, 35), "a request": (7, 33, 60)}
+"""How often the answer before a message has asked for a detail, has asked any other question, or has not asked."""
 
 OPENERS = ("Also, ", "Now ", "And ", "Next, ", "Okay, ", "One more thing: ", "Thanks. ", "Great. ", "Actually, ")
 FILLERS = re.compile(
@@ -58,8 +58,8 @@ class Case:
             if earlier and message.agent != message.last and chance.random() < GOES_BACK + (1 - GOES_BACK) * by_chance:
                 earlier[0] = message.agent
             is_reply = message.agent == message.last and not message.is_request
-            was_asked = chance.random() < ASKED["a reply" if is_reply else "a request"]
-            return replace(message, cues=Cues(tuple(earlier), was_asked))
+            [asked] = chance.choices(["detail", "question", None], ASKED["a reply" if is_reply else "a request"])
+            return replace(message, cues=Cues(tuple(earlier), asked))
 
         return replace(self, messages=[cued(each) if each.last else each for each in self.messages])
 

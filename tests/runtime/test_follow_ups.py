@@ -76,6 +76,8 @@ async def test_a_plain_new_request_runs_an_agent_that_has_acted(sqlite_project, 
         "Please do NOT reset my password.",
         "hi, no need to reset my password, I found it",
         "I don’t want you to reset my password",
+        "I don't need a password reset anymore",
+        "reset my password, actually no, never mind",
     ],
 )
 async def test_a_first_message_that_forbids_an_action_gets_an_offer(sqlite_project, text):
@@ -232,6 +234,17 @@ async def test_it_works_does_not_accept_an_offer_and_taking_back_gets_none(sqlit
         assert "stays done" in (await chat.send("oops, undo the password reset")).answer
         await chat.send("yes")
     assert desk.calls == ["reset"]
+
+
+@pytest.mark.parametrize("text", ["never mind, it works now", "no, it works now", "ok never mind", "wait I found it"])
+async def test_a_question_that_is_taken_back_does_not_take_the_next_ok_for_a_yes(sqlite_project, text):
+    desk = Helpdesk(sqlite_project)
+    async with desk.load() as app:
+        await (chat := Chat(app)).send("refund my order of 40")
+        assert (await chat.send(text)).answer == "The question “Refund 40?” is cancelled."
+        await chat.send("ok")
+        assert (await chat.state()).questions == []
+    assert desk.calls == []
 
 
 async def test_a_side_question_says_that_the_earlier_one_is_still_open(sqlite_project):

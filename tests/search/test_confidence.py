@@ -22,8 +22,8 @@ def ranking(scores, kind="english", text="I need a thing done"):
     return Ranking(text, candidates, Crowd(agents=len(scores), chance=0.2), kind, follow_up=0.2, off_topic=0.3)
 
 
-def decision(scores, kind, last=None, strictness=1, limit=3, cues=NO_CUES):
-    return rule.judge([ranking(scores, kind)], confidence.shipped(kind), last, cues, strictness, limit).decision
+def decision(scores, kind, last=None, strictness=1, limit=3):
+    return rule.judge([ranking(scores, kind)], confidence.shipped(kind), last, NO_CUES, strictness, limit).decision
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -48,9 +48,12 @@ def test_a_decision_is_consistent_whatever_the_scores(kind):
 def test_going_back_is_easier_than_going_on_and_leaving_is_harder_after_a_question(kind):
     def switches(cues):
         others = dict.fromkeys("cdefghij", 0)
-        return sum(decision({"a": 0.1, "b": n / 200} | others, kind, "a", cues=cues).agent == "b" for n in range(200))
+        rankings = [replace(ranking({"a": 0.45, "b": n / 200} | others, kind), follow_up=0.8) for n in range(300)]
+        made = [rule.judge([each], confidence.shipped(kind), "a", cues, 1, 3).decision for each in rankings]
+        return sum(each.agent == "b" for each in made)
 
-    assert switches(Cues(("b",))) > switches(NO_CUES) == switches(Cues(("c",))) > switches(Cues(was_asked=True)) > 0
+    assert switches(Cues(("b",))) > switches(NO_CUES) == switches(Cues(("c",))) > switches(Cues(asked="question"))
+    assert switches(Cues(asked="question")) > switches(Cues(asked="detail")) > 0
 
 
 @pytest.mark.parametrize("kind", KINDS)

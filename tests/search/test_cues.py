@@ -5,7 +5,7 @@ import random
 import pytest
 
 from threadkeep import User
-from threadkeep.core.cues import MOST_EARLIER_AGENTS, Cues
+from threadkeep.core.cues import MOST_EARLIER_AGENTS, Cues, asked_in
 from threadkeep.search import rule
 from threadkeep.store.records import ConversationRow
 
@@ -52,8 +52,39 @@ async def test_send_and_search_get_the_same_cues_after_a_restart(project, given)
         await app.search("the nearest", user=ann, **on)
         await app.search("the nearest", user=User("ann"), **on)
         await app.send("the nearest", user=ann, **on)
-    both = Cues(("weather", "payroll"), was_asked=True)
-    assert given == [both, Cues(("weather",), was_asked=True), both]
+    both = Cues(("weather", "payroll"), asked="detail")
+    assert given == [both, Cues(("weather",), asked="detail"), both]
+
+
+@pytest.mark.parametrize(
+    ("message", "agent"),
+    [
+        *((each, "flights") for each in ("Rain", "the one with the better weather", "in the rain")),
+        *((each, "weather") for each in ("will it rain tomorrow?", "give me the weather forecast")),
+    ],
+)
+async def test_a_bare_phrase_stays_with_the_agent_that_asked_for_a_detail(sqlite_project, message, agent):
+    async with sqlite_project.agents(AGENTS).load() as app:
+        assert (await app.send(message, user="ann")).agent == "weather"
+        asked = await app.exec_agent("flights", "go", user="ann")
+        assert (await app.send(message, user="ann", conversation_id=asked.conversation_id)).agent == agent
+
+
+@pytest.mark.parametrize(
+    ("answer", "asked"),
+    [
+        ("Sorry to hear that. Where is it?", "detail"),
+        ("For how many people? Let me know.", "detail"),
+        ("Wohin möchten Sie fliegen?", "detail"),
+        ("That is what I found. Shall I book it?", "question"),
+        ("Hello! What can I do for you?", "question"),
+        ("Done. What else do you need?", "question"),
+        ("¿En qué puedo ayudarte?", "question"),
+        ("Where is it?\nI found it myself.\nDone.", None),
+    ],
+)
+def test_what_an_answer_asks(answer, asked):
+    assert asked_in(answer) == asked
 
 
 def test_the_earlier_agents_are_the_latest_few_other_than_the_last():

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from threadkeep.core.cues import Cues
@@ -80,16 +82,23 @@ async def test_a_wrong_switch_also_costs_the_turns_after_it():
     assert [mistake.line for mistake in report.mistakes] == [1, 1, 2]
 
 
-async def test_a_dialogue_gives_search_its_earlier_agents_and_the_questions_in_its_replies(tmp_path):
+TURNS = [("leave", 1, "From when?"), ("flights", 1, "Done."), ("flights", 1, ""), ("leave", 2, "")]
+
+
+@pytest.mark.parametrize(("dialogue", "reply"), [("dialogue", "Reply"), ("dialog", "response")])
+@pytest.mark.parametrize("name", ["requests.csv", "requests.jsonl"])
+async def test_search_is_told_a_dialogues_earlier_agents_and_what_its_replies_ask(tmp_path, name, dialogue, reply):
     given = []
 
     async def noting(text, last, cues):
         given.append(cues)
         return await route(text, last, cues)
 
-    rows = "query,agent,dialogue,Reply\nleave,leave,1,From when?\nflights,flights,1,Done.\nyes,flights,1,\nleave,leave,2,\n"
-    await evaluate(read(tmp_path, "requests.csv", rows), noting)
-    assert given == [Cues(), Cues(was_asked=True), Cues(("leave",)), Cues()]
+    rows = [{"query": agent, "agent": agent, dialogue: number, reply: text} for agent, number, text in TURNS]
+    table = [",".join(map(str, cells)) for cells in (rows[0], *(row.values() for row in rows))]
+    (file := tmp_path / name).write_text("\n".join(table if "csv" in name else map(json.dumps, rows)))
+    await evaluate(read_labels(file, AGENTS), noting)
+    assert given == [Cues(), Cues(asked="detail"), Cues(("leave",)), Cues()]
 
 
 async def test_the_fallback_agent_is_right_for_what_matches_nothing():

@@ -4,7 +4,7 @@ import pytest
 
 from threadkeep.core.answers import is_cancel
 from threadkeep.search import AgentTexts
-from threadkeep.search.phrasing import phrasing
+from threadkeep.search.phrasing import forbids, phrasing, turns_down
 from threadkeep.search.small_talk import SmallTalk, small_talk
 
 TICKETS = AgentTexts(
@@ -75,3 +75,46 @@ def test_only_a_bare_cancel_is_one():
 )
 def test_phrasing(kind, texts):
     assert [phrasing(text, TICKETS) for text in texts] == [kind] * len(texts)
+
+
+TAXI = AgentTexts("taxi", "Order a taxi.", ("I need a cab to the airport", "get me a ride to the station"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I dont need a taxi anymore",
+        "never mind the taxi",
+        "no taxi needed",
+        "order a taxi, actually no, never mind",
+        "Hi, please cancel my cab. The meeting is off.",
+        "I want to cancel the taxi",
+        "Bitte kein Taxi bestellen",
+        "Das Taxi bitte nicht bestellen",
+        "No quiero un taxi",
+        "plus besoin de taxi",
+    ],
+)
+def test_turning_down_what_an_agent_provides(text):
+    assert forbids(text, TAXI) or turns_down(text, TAXI)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don't want to walk, so a taxi",
+        "I don't need a big taxi, order a small one",
+        "order a taxi, never mind the cost",
+        "cancel my train and order a taxi",
+        "kein Taxi in Sicht",
+        "no tengo taxi",
+    ],
+)
+def test_negations_that_turn_nothing_down(text):
+    assert not forbids(text, TAXI)
+    assert not turns_down(text, TAXI)
+
+
+@pytest.mark.parametrize("description", ["Order or cancel a taxi.", "Manage taxi bookings.", "Cancel a taxi."])
+def test_an_agent_that_may_cancel_gets_a_cancellation(description):
+    assert not turns_down("cancel my taxi", AgentTexts("taxi", description))

@@ -61,7 +61,7 @@ async def _search_folder(
                 last_agent, cues = await app.agents.search_context(conversation or None, user=caller)
         async with router_of(app.project) as router:
             found = await search.explain(
-                app.project, router, text, app.project.catalogue.among(caller), last_agent, cues, caller
+                app.project, router, text, app.project.catalogue.among(caller), last_agent, caller, cues
             )
     if as_json:
         echo_json(_as_data(found, last_agent, explain))

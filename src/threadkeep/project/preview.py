@@ -3,7 +3,7 @@
 import asyncio
 from itertools import accumulate
 
-from threadkeep.core.cues import Cues
+from threadkeep.core.cues import NO_CUES, Cues
 from threadkeep.core.errors import ProjectError
 from threadkeep.core.feedback import ChangedRequest, EvalChange, ExamplePreview, one_line
 from threadkeep.project.loading import Project
@@ -38,7 +38,7 @@ class Previewer:
 
     async def _preview(self, router: Router, agent: str, text: str, author: str) -> ExamplePreview:
         version, now, then = await router.trial(agent, text, self._read)
-        own = [(await route_with(self._project, each, None, author)(text, None)).agent for each in (now, then)]
+        own = [(await route_with(self._project, each, None, author)(text, None, NO_CUES)).agent for each in (now, then)]
         preview = ExamplePreview(before=own[0], after=own[1], eval=None)
         if not (name := self._project.settings.search.eval):
             return preview

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from threadkeep.core.cues import Cues
+from threadkeep.core.cues import NO_CUES, Cues
 from threadkeep.core.errors import ThreadkeepError, Unavailable
 from threadkeep.core.records import User
 from threadkeep.core.settings import PROJECT_FILE
@@ -70,8 +70,8 @@ async def explain(
     message: str,
     among: frozenset[str],
     last_agent: str | None,
-    cues: Cues,
     user: User | None,
+    cues: Cues = NO_CUES,
 ) -> Explanation:
     """Where a turn would send a message, and why."""
     found = await router.explain(

@@ -13,6 +13,7 @@ from threadkeep.search.text import MAX_CHARACTERS, words
 MOST_CLAUSES = 16
 _LONGEST_CURT_SENTENCE = 12
 """In words. In a longer one, what follows an "and" is a request only if it is worded as one."""
+_LONGEST_PHRASE = 7
 
 
 def _any(*choices: str) -> re.Pattern[str]:
@@ -97,6 +98,10 @@ DETERMINER = _any(
     r"an?|the|my|our|some|another|ein(?:e[nm]?)?|de[nr]|die|das|mein(?:e[nm]?)?",
     r"une?|le|la|les|l|mon|ma|mes|un[oa]s?|el|los|las|mis?",
 )
+_OPENS_A_PHRASE = _any(
+    r"in|on|at|to|for|from|with|by|near|\d+|one|two|three|four|five",
+    r"im|am|auf|bei|nach|fur|zu[mr]?|vo[nm]|dans|a|au|pour|en|para|al",
+)
 REFERS_BACK = _any(r"it|its|them|they|their|this|these|those|that|one|so|why|es|ca|cela|eso")
 _VERB = _any(r"is|isn|are|aren|was|were|has|hasn|have|does|doesn|did|didn|won|will|can|keeps|ist|sind|est|esta|hat")
 _DEPENDENT = _any(
@@ -166,6 +171,16 @@ def plain(text: str) -> str:
     """Its words with a space after each, less any that only open it, such as "ok, please"."""
     said = "".join(f"{word} " for word in words(text))
     return _FILLER.sub("", said, count=1) or said
+
+
+def is_bare_phrase(text: str) -> bool:
+    """Whether the text only names a thing, a place or a time, in a few words: "taxi", "in the meeting room"."""
+    said = plain(text[:MAX_CHARACTERS])
+    if "?" in text or _HAS_ALSO.search(text) or _PLEASE.search(text) or len(said.split()) > _LONGEST_PHRASE:
+        return False
+    if any(pattern.search(said) for pattern in (QUESTION, WISH, STATEMENT, _VERB)) or ORDER.match(said):
+        return False
+    return len(said.split()) <= 2 or bool(DETERMINER.match(said) or _OPENS_A_PHRASE.match(said))
 
 
 def clauses(message: str) -> list[Clause]:

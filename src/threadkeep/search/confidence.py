@@ -153,7 +153,8 @@ def switch_features(
         "is_sentence": ranking is not readings[0],
         # To be one of the earlier agents says more, the more others there are.
         "goes_back": math.log(ranking.crowd.agents / len(earlier)) if agent.agent in earlier else 0,
-        "was_asked": cues.was_asked,
+        "after_a_question": cues.asked == "question",
+        "after_a_question_for_a_detail": cues.asked == "detail",
     }
 
 

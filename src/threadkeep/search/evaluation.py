@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field
 
-from threadkeep.core.cues import NO_CUES, Cues, earlier_agents_after, ends_in_question
+from threadkeep.core.cues import NO_CUES, Asked, Cues, asked_in, earlier_agents_after
 from threadkeep.core.errors import ProjectError, suggest
 from threadkeep.core.records import Record
 from threadkeep.core.tables import read_any_text, records
@@ -17,7 +17,8 @@ from threadkeep.core.text import storable
 from threadkeep.search.rule import Decision
 
 TEXT_KEYS = ("query", "request", "message", "text", "user")
-DIALOGUE_KEYS = ("dialogue", "conversation")
+DIALOGUE_KEYS = ("dialogue", "conversation", "dialog", "dialogue_id", "conversation_id", "dialog_id")
+REPLY_KEYS = ("reply", "response", "assistant", "answer")
 REFUSALS = ("", "none", "null", "-")
 
 Route = Callable[[str, str | None, Cues], Awaitable[Decision]]
@@ -32,15 +33,15 @@ class Labelled:
     agent: str | None
     """None when no agent should match."""
     line: int
-    reply_asks: bool = False
-    """The assistant's reply to it, if the file has one, ends in a question."""
+    reply_asks: Asked | None = None
+    """What the assistant's reply to it asks, if the file has that reply."""
 
 
 def read_dialogues(file: Path) -> list[list[Labelled]]:
     """The file's dialogues, with their labels as written. A request on its own is a dialogue of one turn."""
     text = read_any_text(file)
     try:
-        return list(_json_lines(text)) if is_json(file, text) else _table(text, file)
+        return _grouped(json_records(text) if is_json(file, text) else records(text, [TEXT_KEYS, ("agent",)], file))
     except ProjectError as error:
         raise ProjectError(error.problem, file=file, line=error.line) from None
 
@@ -75,14 +76,6 @@ def json_records(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         yield line, record
 
 
-def _json_lines(text: str) -> Iterator[list[Labelled]]:
-    for line, record in json_records(text):
-        turns = record.get("turns", [record])
-        if not isinstance(turns, list) or not turns:
-            raise ProjectError('"turns" must be a list of one turn or more.', line=line)
-        yield [_turn(fields(turn, line), line) for turn in turns]
-
-
 def fields(record: object, line: int) -> dict[str, Any]:
     """A JSON object, with its keys in lower case."""
     if not isinstance(record, dict):
@@ -90,11 +83,15 @@ def fields(record: object, line: int) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
-def _table(text: str, file: Path) -> list[list[Labelled]]:
+def _grouped(rows: Iterable[tuple[int, dict[str, Any]]]) -> list[list[Labelled]]:
+    """Rows that name the same dialogue belong together. A line of JSON may hold several `turns`."""
     dialogues: dict[str | int, list[Labelled]] = {}
-    for line, record in records(text, [TEXT_KEYS, ("agent",)], file):
-        dialogue = next((record[key] for key in DIALOGUE_KEYS if key in record), "")
-        dialogues.setdefault(dialogue or line, []).append(_turn(record, line))
+    for line, record in rows:
+        turns = record.get("turns", [record])
+        if not isinstance(turns, list) or not turns:
+            raise ProjectError('"turns" must be a list of one turn or more.', line=line)
+        name = next((str(record[key]) for key in DIALOGUE_KEYS if record.get(key) is not None), "")
+        dialogues.setdefault(name or line, []).extend(_turn(fields(turn, line), line) for turn in turns)
     return list(dialogues.values())
 
 
@@ -106,7 +103,7 @@ def _turn(record: dict[str, Any], line: int) -> Labelled:
         raise ProjectError(
             '"agent" must be there: a name, or empty for a request that should match nothing.', line=line
         )
-    reply_asks = isinstance(reply := record.get("reply"), str) and ends_in_question(reply)
+    reply_asks = asked_in(next((record[key] for key in REPLY_KEYS if isinstance(record.get(key), str)), ""))
     return Labelled(storable(text.replace("\xa0", " ").strip()), record["agent"], line, reply_asks)
 
 

@@ -61,9 +61,22 @@ _PROHIBITION = re.compile(
 # The agent's texts may be in another language than the message, so these do not look at what is forbidden.
 _PROHIBITION_NOT_IN_ENGLISH = re.compile(
     r"bitte (?:\w+ ){0,5}nicht(?: \w+)?$|nicht \w+en$|ich (?:will|mochte) nicht dass "
+    r"|(?:\w+ ){1,3}bitte nicht \w+en$|(?:bitte|ich (?:will|mochte|brauche)) (?:doch )?kein\w*(?: \w+){1,3}$"
+    r"|(?:(?:je n ai )?(?:pas|plus) besoin|je ne veux (?:pas|plus)) d[eu]?(?: \w+){1,3}$"
+    r"|(?:ya )?no (?:quiero|necesito) (?:una?|el|la|ningun\w*)(?: \w+){1,3}$"
     r"|(?:ne|n) (?:\w+ez (?:surtout )?pas|pas \w+er) |je ne veux pas que "
     r"|por favor no |no quiero que |no (?:me |lo |la )?(?!puedes|tienes|sabes|entiendes)\w{4,}es "
 )
+_PROVIDES = re.compile(
+    r"(?:\w+ and )?(?:book|buy|claim|create|grant|issue|open|order|request|reserve|reset|schedule)s? "
+)
+_UNDOES = re.compile(r"\b(?:cancel|delet|remov|revok|withdraw|undo|return|give back|no longer|not need|don ?t need)")
+_UNWANTED = re.compile(
+    r"(?:no )?(?:(?:i|we) )?(?:don ?t|do not|no longer|won ?t) (?:need|want) |no need for |no (?=(?:\w+ ){1,3}needed)"
+    r"|(?:never ?mind|forget about|scrap) (?=the |my )"
+    rf"|(?:{_WISH.pattern})?(?:to )?(?:cancel|delete|remove|revoke|withdraw) (?=the |my |our |that )"
+)
+_SECOND_THOUGHT = re.compile(r"(?:no |wait )*(?:never ?mind|nvm|forget it|scratch that) ")
 _SUBJECTS = frozenset(("i", "my", "we", "our", "the", "a", "an", "it", "this", "that", "there", "you"))
 
 
@@ -119,6 +132,26 @@ def forbids(text: str, agent: AgentTexts) -> bool:
         elif _of_clause(said, has_mark, " | ".join(own), examples) == "request":
             return False
     return is_forbidden
+
+
+def turns_down(text: str, agent: AgentTexts) -> bool:
+    """Whether the text says that what the agent provides is not wanted, and asks no more: "cancel my taxi".
+
+    That is the agent's subject, so search finds it. One whose texts also speak of cancelling or the like may take it.
+    """
+    if not (clauses := list(_clauses(text[:MAX_CHARACTERS]))):
+        return False
+    if _SECOND_THOUGHT.fullmatch(clauses[-1][0]):
+        return True
+    plain = (said for said, _ in clauses if not re.search(r" (?:and|but|so|then|instead) ", said))
+    objects = {said: said[found.end() :].split() for said in plain if (found := _UNWANTED.match(said))}
+    if not (objects and _PROVIDES.match(f"{_pattern(agent.description)} ")):
+        return False
+    own = " | ".join(map(_pattern, (name_as_words(agent.name), agent.description, *agent.examples)))
+    subject = {word for word in own.split() if len(word) > 2} - _SUBJECTS - {"for", "and", "any"}
+    if _UNDOES.search(own) or all(map(subject.isdisjoint, objects.values())):
+        return False
+    return all(_of_clause(said, mark, own, {}) == "unclear" for said, mark in clauses if said not in objects)
 
 
 def _clauses(text: str) -> Iterator[tuple[str, bool]]:

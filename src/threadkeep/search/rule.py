@@ -9,6 +9,7 @@ from threadkeep.core.cues import Cues
 from threadkeep.core.records import Match, Part
 from threadkeep.core.text import storable
 from threadkeep.search import confidence
+from threadkeep.search.clauses import is_bare_phrase
 from threadkeep.search.confidence import Evidence, Model, Ranking
 from threadkeep.search.small_talk import small_talk
 from threadkeep.search.text import MAX_CHARACTERS, sentences, words
@@ -123,6 +124,9 @@ def judge(
     if not last_agent:
         reading = max(matching, key=lambda each: each.best.score)
         return reading.match(reading.best, limit, f"{reading.best.agent} is the best match.")
+
+    if cues.asked == "detail" and is_bare_phrase(rankings[0].text):
+        return read[0].no_match(last_agent, limit, f"The message reads as the detail that {last_agent} has asked for.")
 
     def switch(each: _Reading) -> float:
         return model.switch(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from threadkeep.core.audit import NewEntry
-from threadkeep.core.cues import Cues, earlier_agents_after
+from threadkeep.core.cues import Asked, Cues, earlier_agents_after
 from threadkeep.core.diagnosis import Raised
 from threadkeep.core.handovers import Ending, Handover
 from threadkeep.core.ids import from_millis
@@ -44,8 +44,8 @@ class ConversationRow:
     """Rises whenever earlier turns are rewritten, so that servers drop what they have cached."""
     acted: str = ""
     """The agents whose last turn acted outside the conversation, with a slash between their names."""
-    last_answer: Literal["plain", "model", "question"] = "plain"
-    """Whether a model wrote the last answer, or it ended in a question."""
+    last_answer: Literal["plain", "model"] | Asked = "plain"
+    """Whether a model wrote the last answer, or what it asked at its end."""
     has_actions: bool = False
     """Failed turns may have left actions."""
     has_stragglers: bool = False
@@ -57,7 +57,8 @@ class ConversationRow:
 
     @property
     def cues(self) -> Cues:
-        return Cues(tuple(filter(None, self.earlier_agents.split("/"))), self.last_answer == "question")
+        asked = self.last_answer if self.last_answer in ("question", "detail") else None
+        return Cues(tuple(filter(None, self.earlier_agents.split("/"))), asked)
 
     def set_last_agent(self, agent: str) -> None:
         if agent != self.last_agent:

@@ -7,19 +7,21 @@ from threadkeep.core.answers.text import cleaned
 _OPENING = r"(?:(?:oh|oops|no|ok|okay|actually|just|please|sorry|wait|um|hmm) )*"
 _SOLVED = (
     r"(?:(?:it|that|this|everything) ?(?:works|worked|helped|(?:fixed|solved|did) it|i?s (?:working|fixed|solved|back))"
+    r"|i (?:ve |have )?(?:remember(?:ed)? it|found it|figured it out)"
     r"|works|(?:problem )?solved|fixed)(?: now| again| fine)*"
 )
 _CANCEL = re.compile(
-    rf"{_OPENING}(?:(?:cancel|stop|abort|quit|exit|forget|drop|scrap|withdraw)"
+    rf"{_OPENING}(?:(?:cancel|cancle|stop|abort|quit|exit|forget|drop|scrap|withdraw)"
     r"(?: (?:it|that|this|about it|(?:the|my|this) (?:question|request)))?"
     r"|never ?mind|nvm|i (?:ve |have )?changed my mind"
     r"|i (?:don ?t|do not) need (?:it|this|that) (?:any ?more|after all)"
-    r"|(?:bitte )?(?:abbrechen|abbruch|stopp|vergiss es|vergessen sie es)|annule[rz]?|laisse[rz]? tomber"
+    r"|(?:bitte )?(?:abbrechen|abbruch|stopp|vergiss es|vergessen sie es)|(?:egal )?(?:(?:das|es) )?hat sich erledigt"
+    r"|annule[rz]?|laisse[rz]? tomber"
     r"|cancelar?|olv[ií]d[ae]lo|d[eé]j[ae]lo|annulla|annuleren)"
     rf"(?: {_SOLVED})?"
     r"(?: (?:please|then|sorry|thanks|thank you|bitte|danke|merci|svp|s il (?:te|vous) pla[iî]t|por favor|gracias))*"
 )
-_RELIEF = r"(?:oh|ah|ok|okay|yes|yep|great|perfect|cool|nice|thanks|thank you|actually|wait|now|never ?mind|nvm)"
+_RELIEF = r"(?:oh|ah|ok|okay|no|yes|yep|great|perfect|cool|nice|thanks|thank you|actually|wait|now|never ?mind|nvm)"
 _IS_SOLVED = re.compile(rf"(?:{_RELIEF} )*{_SOLVED}(?: {_RELIEF})*")
 _STALL = re.compile(
     rf"{_OPENING}(?:(?:(?:give me|wait) )?(?:a|one|1) (?:sec|second|moment|mo|min|minute)|wait|hold on|hang on|brb"
@@ -43,6 +45,7 @@ _RUNS_ON = re.compile(
     rf"{_OPENING}(?:(?:never ?mind|nvm)(?! (?:the|about|that|if|how|what|which)\b)|i (?:ve |have )?changed my mind"
     r"|(?:never ?mind|forget|cancel|scrap) (?:it|that|this)(?: please)?(?= (?:i|it|its|we|all|everything)\b)) .+"
     rf"|{_OPENING}(?:wait|actually|oh|sorry) {_SOLVED}"
+    rf"|{_OPENING}wrong (?:chat|window|channel)(?: sorry)?"
     r"|.+ (?:never ?mind|nvm|so (?:forget|cancel) (?:it|that))(?: (?:then|sorry|thanks))?"
 )
 _LONGEST_TAKING_BACK = 200

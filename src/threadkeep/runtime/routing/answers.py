@@ -1,9 +1,19 @@
 """Routing a message that answers, or may answer, an open question."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
-from threadkeep.core.answers import Unclear, is_cancel, is_puzzled, is_stalling, read_answer, takes_back, without_null
+from threadkeep.core.answers import (
+    Unclear,
+    is_cancel,
+    is_puzzled,
+    is_solved,
+    is_stalling,
+    read_answer,
+    takes_back,
+    without_null,
+)
 from threadkeep.core.errors import Conflict, ThreadkeepError, no_such
 from threadkeep.core.i18n import tr, translatable
 from threadkeep.core.locales import Locale
@@ -25,6 +35,8 @@ from threadkeep.store.records import QuestionClosing, StoredQuestion
 HOW_TO_CANCEL = translatable("To drop the question, write “cancel”.")
 
 _GIVES_A_REASON = ("to", "for", "because", "so", "since", "as")
+_CANCELS = re.compile(r"\b(?:canc|withdraw|stop|abort|drop|abbr|annul)", re.IGNORECASE)
+"""To "Cancel your booking?", such a word may be a yes."""
 _CLEAR_MATCH = 0.8
 """From this score on, a match is a request for its agent however it is put."""
 
@@ -100,13 +112,7 @@ class AnswerRouter:
         if stored.continuation.startswith(BY_SERVER):
             return await self.answer(turn, stored, _typed_for_server(stored, text))
         if schema.get("type") != "boolean" and is_cancel(text) and not _fits_schema(stored, text, turn.user):
-            says, closes = await server_questions.cancellation(
-                self._store, question.id, "recipient" if question.waits_for else "requester"
-            )
-            requester = await self._requester(turn, stored)
-            return ServerReply(
-                question.agent, "answer", requester, says, question=stored, answered=question.id, closes=closes
-            )
+            return await self._cancel(turn, stored)
         if _takes_any_text(schema) and not question.waits_for and not turn.message.attachments:
             other, parts = await self._other_request(turn, question.agent)
             if other or turn.interrupted or self._is_aside(text):
@@ -115,6 +121,27 @@ class AnswerRouter:
                 about = None if turn.request.reply_to else stored
                 return ServerReply(question.agent, "follow_up", turn.user, ask, question=about, in_history=False)
         return await self.answer(turn, stored, text)
+
+    async def unanswered(self, turn: RoutingInput, stored: StoredQuestion, hint: str | None) -> Decision:
+        """For text that is neither an answer nor a new request. The question is put again, unless that takes it back.
+
+        Left open after "never mind, it works now", it would take the next "ok" for a yes.
+        """
+        question, text = stored.question, turn.request.words
+        may_mean_yes = question.schema.get("type") == "boolean" and _CANCELS.search(text)
+        if (takes_back(text) or is_solved(text)) and not (may_mean_yes or question.waits_for or turn.interrupted):
+            return await self._cancel(turn, stored)
+        return ask_again(turn, stored, hint)
+
+    async def _cancel(self, turn: RoutingInput, stored: StoredQuestion) -> ServerReply:
+        question = stored.question
+        says, closes = await server_questions.cancellation(
+            self._store, question.id, "recipient" if question.waits_for else "requester"
+        )
+        requester = await self._requester(turn, stored)
+        return ServerReply(
+            question.agent, "answer", requester, says, question=stored, answered=question.id, closes=closes
+        )
 
     async def answer(self, turn: RoutingInput, stored: StoredQuestion, given: object) -> Decision:
         """Takes `given` as the answer. Raises `Unclear` when it does not fit the question."""
@@ -180,7 +207,7 @@ class AnswerRouter:
                 return await self.answer(turn, first, turn.message.own_words)
             except Unclear as unclear:
                 hint = unclear.message
-        elif takes_back(turn.message.own_words):
+        elif takes_back(turn.message.own_words) or is_solved(turn.message.own_words):
             hint = tr(HOW_TO_CANCEL)
         return ServerReply(first.question.agent, "follow_up", turn.user, first.question, hint, question=first)
 
@@ -196,7 +223,7 @@ class AnswerRouter:
         """Whether the text, which would fit a question for free text, is more likely no answer at all."""
         talk = self._catalogue.small_talk(text)
         is_parting = talk & PARTING and not talk & (SmallTalk.YES_OR_NO | SmallTalk.REPORT)
-        return bool(is_parting) or is_stalling(text) or is_puzzled(text) or takes_back(text)
+        return bool(is_parting) or is_stalling(text) or is_puzzled(text) or takes_back(text) or is_solved(text)
 
     async def _other_request(self, turn: RoutingInput, asking: str) -> tuple[str | None, list[Part]]:
         """The agent that the text is clearly a request for, if that is not the one that asks, and the text's parts."""

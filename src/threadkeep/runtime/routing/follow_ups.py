@@ -6,7 +6,7 @@ An agent has acted when its last turn did something outside the conversation. Ru
 from dataclasses import dataclass, replace
 from functools import partial
 
-from threadkeep.core.answers import is_cancel
+from threadkeep.core.answers import is_cancel, takes_back
 from threadkeep.core.i18n import listed, tr, translatable, trn
 from threadkeep.core.quoting import excerpt, literal
 from threadkeep.core.records import Question
@@ -16,7 +16,7 @@ from threadkeep.runtime.catalogue import Catalogue, Models
 from threadkeep.runtime.routing import server_questions
 from threadkeep.runtime.routing.decision import Decision, NoMatch, RoutingInput, RunAgent, ServerReply
 from threadkeep.search import AgentTexts
-from threadkeep.search.phrasing import asks_for_news, forbids, phrasing
+from threadkeep.search.phrasing import asks_for_news, forbids, phrasing, turns_down
 from threadkeep.search.small_talk import PARTING, SmallTalk
 from threadkeep.store import Store
 from threadkeep.store.records import Action, ConversationRow
@@ -82,7 +82,10 @@ class FollowUpRouter:
         texts = AgentTexts(agent.name, agent.description, agent.examples)
         reply = partial(ServerReply, agent.name, chosen.routed_by, turn.user)
         if not (failed or turn.conversation.has_acted(agent.name)):
-            if chosen.routed_by == "search" and not origin.scripted and forbids(message.own_words, texts):
+            is_talking = agent.name == turn.conversation.last_agent and turn.conversation.last_answer != "plain"
+            said = message.own_words  # To a model's reply or a question, "I don't want that one" is part of the talk.
+            is_unwanted = forbids(said, texts) or (not is_talking and turns_down(said, texts))
+            if chosen.routed_by == "search" and not origin.scripted and is_unwanted:
                 lead = tr("That sounds as if you do not want it done, so I have done nothing.")
                 return reply(server_questions.run_again(lead, agent.description, message, again=False))
             return chosen
@@ -104,7 +107,7 @@ class FollowUpRouter:
             return reply(says, closes=closes)
         all_pending = await self._store.timers.pending(turn.run.conversation_id)
         pending = [each for each in all_pending if (each.agent, each.requester) == (agent.name, turn.user.id)]
-        if cancels or kind == "undo":
+        if cancels or kind == "undo" or (kind == "unclear" and takes_back(message.own_words)):
             if pending and not waiting:
                 return reply(server_questions.cancel_pending(max(pending, key=lambda each: each.id), message))
             if not all_waiting:
@@ -148,7 +151,7 @@ def _by_own_code(done: list[Action], agent: str) -> list[Action]:
 
 
 def _courtesy_text(talk: SmallTalk, conversation: ConversationRow, *, has_acted: bool) -> str | None:
-    if conversation.last_answer == "question" and talk & ~PARTING:
+    if conversation.cues.asked and talk & ~PARTING:
         return None
     if talk != SmallTalk.OKAY and not (has_acted or talk & PARTING):
         return None

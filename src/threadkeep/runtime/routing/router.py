@@ -131,7 +131,7 @@ class TurnRouter:
 
         talk = SmallTalk.NONE if turn.is_data or turn.message.attachments else await self._small_talk(turn)
         if talk and asked:
-            return ask_again(turn, asked, hint)
+            return await self._answers.unanswered(turn, asked, hint)
         if talk and (reply := await self._follow_ups.courtesy(turn, talk, last)):
             return reply
 
@@ -145,7 +145,7 @@ class TurnRouter:
             return news
         found = SearchDecision(last, "follow_up") if talk and last else await self._find(turn, last)
         if asked and found.routed_by == "follow_up":
-            decision = self._added_to_held(turn, asked) or ask_again(turn, asked, hint)
+            decision = self._added_to_held(turn, asked) or await self._answers.unanswered(turn, asked, hint)
         else:
             decision = await self._choices.for_message(turn, found) or await self._run_found(turn, found, offer)
             decision = _leaving_open(replace(decision, passes_over=asked), asked) if asked else decision
@@ -154,7 +154,7 @@ class TurnRouter:
     def _added_to_held(self, turn: RoutingInput, asked: StoredQuestion) -> Decision | None:
         """A follow-up joins the message that waits for a sign-in, which must not run without its correction."""
         words = turn.request.words
-        if not holds_message(asked) or asked.attempted or is_stalling(words) or is_puzzled(words):
+        if not holds_message(asked) or asked.attempted or is_stalling(words) or is_puzzled(words) or takes_back(words):
             return None
         both = server_questions.joined(server_questions.held_message(asked), turn.message)
         chosen = self._run(replace(turn, message=both), asked.question.agent, "follow_up")

@@ -9,7 +9,7 @@ from threadkeep.authoring import Ask, HandOver
 from threadkeep.authoring.outcomes import Pause
 from threadkeep.authoring.state import RunState
 from threadkeep.core.budget import SMALL_BYTES, Budget, Hold
-from threadkeep.core.cues import ends_in_question
+from threadkeep.core.cues import asked_in
 from threadkeep.core.errors import ThreadkeepError, TooLarge
 from threadkeep.core.handovers import NOTE_WITHHELD
 from threadkeep.core.i18n import tr
@@ -325,7 +325,7 @@ class TurnRunner:
         if not chosen.explains:
             _settle_actions(changes, actions)
         if isinstance(says, str) and not chosen.is_aside:
-            after.last_answer = "question" if ends_in_question(says) else "model" if executor.used_model else "plain"
+            after.last_answer = asked_in(says) or ("model" if executor.used_model else "plain")
         hands_over = isinstance(says, HandOver) and not executor.steps  # Its own code does, and not a model's tool.
         return says, executor.own_action is not None or timers.has_acted or hands_over or _acted_before(chosen)
 
