@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from operator import mul
 from typing import NamedTuple
 
 from threadkeep.core.cues import Cues
@@ -87,7 +88,7 @@ class Regression(dict[str, float]):
     """The weight of each feature, and a `bias`."""
 
     def __call__(self, features: Features) -> float:
-        logit = self["bias"] + sum(self[name] * value for name, value in features.items())
+        logit = self["bias"] + sum(map(mul, map(self.__getitem__, features), features.values()))
         return (1 + math.tanh(logit / 2)) / 2
 
 

@@ -232,6 +232,10 @@ class Features:
         return vector
 
 
+def vectors_of(text: str, meaning: Floats) -> Vectors:
+    return Vectors(unit(meaning), unit(_spelling(words(text[:MAX_CHARACTERS]), SPELLING_SIZE)))
+
+
 def pack(text: str, meaning: Floats) -> Packed:
     """Both vectors at one byte a number, which loses no accuracy and makes the index a quarter of the size."""
     parts = meaning, _spelling(words(text[:MAX_CHARACTERS]), SPELLING_SIZE)
@@ -258,8 +262,8 @@ def _spelling(found: Sequence[str], size: int) -> Floats:
     for word in set(found):
         padded = f" {word} "
         length = 2 if word[0] >= _FIRST_DENSE_SCRIPT else 4
-        pieces += [padded, *(padded[start : start + length] for start in range(max(1, len(padded) - length + 1)))]
+        pieces += [padded, *[padded[start : start + length] for start in range(max(1, len(padded) - length + 1))]]
         if _IDEOGRAPHS[0] <= word[0] <= _IDEOGRAPHS[1]:
             pieces += word
-    hashes = np.array([crc32(piece.encode()) for piece in pieces], dtype=np.int64)
+    hashes = np.fromiter(map(crc32, map(str.encode, pieces)), np.int64, len(pieces))
     return np.bincount(hashes % size, weights=(hashes >> 31) * 2 - 1, minlength=size).astype(np.float32)

@@ -12,6 +12,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ from threadkeep.search.encoder import (
     meanings,
     pack,
     unit,
-    unpack,
+    vectors_of,
 )
 from threadkeep.search.ridge import Places, Ridge
 from threadkeep.search.rule import AgentTexts, Overlap
@@ -191,13 +192,13 @@ class Index:
         return to_agents, to_stock[:, : self._follow_ups].max(axis=1), to_stock[:, self._follow_ups :].max(axis=1)
 
     def rank(self, read: Query, *, with_examples: bool) -> Ranking:
-        query, foreign, scope = unpack(pack(corrected(read.text, read.typos), read.meaning)), read.foreign, read.scope
+        query, foreign, scope = vectors_of(corrected(read.text, read.typos), read.meaning), read.foreign, read.scope
         if not len(scope.agents):
             return Ranking(read.text, [], scope.crowd, self._encoder.kind)
         likeness = self._centres @ query.meaning
         agents = scope.agents[_largest((likeness * self._lift)[scope.agents], SHORTLIST)]
-        groups = [self._nearest_rows(agent, query) for agent in agents]
-        starts = np.cumsum([0, *map(len, groups)])
+        groups = [self._nearest_rows(agent, query) for agent in agents.tolist()]
+        starts = [0, *accumulate(map(len, groups))]
         stock = _largest(self._stock @ query.meaning, STOCK_TEXTS)
         is_follow_up = stock < self._follow_ups
         limits = np.where(is_follow_up, SAME_AS_FOLLOW_UP, SAME_AS_OFF_TOPIC)
@@ -210,17 +211,18 @@ class Index:
             shared_words = np.maximum.reduceat(spelling[: starts[-1]], starts[:-1])
             likeness = np.maximum(likeness, foreign * shared_words)
         # Regression needs examples to learn from. With few of them, plain likeness is the better guide.
-        trust = 1.3 * (examples.mean() + 1.5) / (examples.mean() + 3)
+        usual = float(examples.sum()) / len(examples)
+        trust = 1.3 * (usual + 1.5) / (usual + 3)
         scores = (trust * shares + likeness) / (1 + trust) * self._lift[agents]
 
         def nearest_texts(place: int) -> tuple[str, ...]:
             nearest = groups[place][np.argsort(-nearness[starts[place] : starts[place + 1]])[:3]]
             return tuple(self._texts[agents[place]][row] for row in nearest - self._starts[agents[place]])
 
-        measures = np.column_stack([scores, likeness, examples, self._familiarity[agents]])
+        measures = np.array([scores, likeness, examples, self._familiarity[agents]]).T
         candidates = []
-        for place, row in enumerate(measures.tolist()):
-            entry, texts = self._entries[agents[place]], nearest_texts(place) if with_examples else ()
+        for place, (agent, row) in enumerate(zip(agents.tolist(), measures.tolist(), strict=True)):
+            entry, texts = self._entries[agent], nearest_texts(place) if with_examples else ()
             candidates.append(Evidence(entry.name, entry.description, texts, *row))
         candidates.sort(key=lambda candidate: -candidate.score)
         rest = weights[starts[-1] :]
@@ -270,7 +272,9 @@ class Index:
 
 
 def _largest(values: Floats, count: int) -> Places:
-    return np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])
+    places = (-values).argpartition(min(count, len(values)) - 1)[:count]
+    places.sort()
+    return places
 
 
 def _texts(entry: AgentTexts) -> list[str]:

@@ -43,7 +43,7 @@ class Ridge:
         chosen = np.concatenate([own, stock])
         if self._ahead:
             every, stock_alike, kernel = self._ahead
-            vectors = Vectors(every.meaning[chosen], every.spelling[chosen])
+            vectors = Vectors(every.meaning.take(chosen, axis=0), every.spelling.take(chosen, axis=0))
             stock_alike, kernel = _block(stock_alike, stock, own), _block(kernel, chosen, chosen)
         else:
             vectors = unpack(self._rows[chosen])

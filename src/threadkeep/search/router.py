@@ -37,7 +37,9 @@ ReadTexts = dict[tuple[str, str], "Query"]
 """By the text and the encoder's fingerprint."""
 
 _THREADS = min(4, (os.cpu_count() or 1) + 1)  # One more than cores, since each also waits for the interpreter.
-_CHARACTERS_A_THREAD = 150
+_TEXTS_A_USER = 16
+"""Short ones, on the threads or next in line. With fewer, the threads would stand idle until a busy loop refills them."""
+_SHORT_CHARACTERS = 150
 _CLEAR_MATCH = 0.8
 """A message that scores this much is understood, whatever language it is in."""
 
@@ -78,8 +80,7 @@ class Router:
         self._building = threading.Lock()
         self._closed = threading.Event()
         self._threads: ThreadPoolExecutor | None = None
-        # A user may have a short text on each thread, or one long text, which leaves the other threads free.
-        self._encoding = Budget(_THREADS * _THREADS, share=_THREADS)
+        self._encoding = Budget(_THREADS * _TEXTS_A_USER, share=_TEXTS_A_USER)
 
     async def start(self) -> None:
         """Build or load the index. The other methods do so on first use, and a failed start can be tried again."""
@@ -288,9 +289,10 @@ class Router:
         # On a thread, since a trial ranks thousands of texts, and turns must get in between.
         if known and (rescoped := await self._on_thread(lambda: index.rescoped(known, among))):
             return rescoped
-        with await self._encoding.take(user, 1 + len(text) // _CHARACTERS_A_THREAD):
+        # A long text takes all of its user's share, which leaves the other threads free.
+        with await self._encoding.take(user, 1 + len(text) // _SHORT_CHARACTERS * _TEXTS_A_USER // 2):
             query = await self._run(lambda _: index.read(text, among))
-        if self._read is not None and len(text) < _CHARACTERS_A_THREAD:  # A long one takes much memory.
+        if self._read is not None and len(text) < _SHORT_CHARACTERS:  # A long one takes much memory.
             self._read[text, index.features.fingerprint] = query
         return query
 

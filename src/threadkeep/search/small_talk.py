@@ -77,7 +77,7 @@ _PHRASES = {
 }
 _PATTERNS = {kind: re.compile("|".join(phrases)) for kind, phrases in _PHRASES.items()}
 _PHRASE_WORDS = 8
-_EMOJI = {"🙏": " thanks ", "👋": " bye "} | dict.fromkeys("👍👌✅✔☑🙂😊😀😃😄😁🙌👏🎉💯❤♥🤝", " ok ")
+_EMOJI = str.maketrans({"🙏": " thanks ", "👋": " bye "} | dict.fromkeys("👍👌✅✔☑🙂😊😀😃😄😁🙌👏🎉💯❤♥🤝", " ok "))
 
 # What is thanked for ends at punctuation, or at a word that begins something else.
 _NEXT_CLAUSE = (
@@ -114,7 +114,7 @@ def without_names(text: str, names: Iterable[str]) -> str:
 def small_talk(text: str) -> SmallTalk:
     if len(text) > _LONGEST or "?" in text:
         return SmallTalk.NONE
-    spelled = "".join(_EMOJI.get(char, char) for char in without_thanks(text)).replace(":)", " ok ")
+    spelled = without_thanks(text).translate(_EMOJI).replace(":)", " ok ")
     said = words(re.sub(r"(\w)\1{2,}", r"\1", spelled))  # "thanksss"
     # For each number of words that whole phrases make up, the kinds of those phrases.
     reached = {0: SmallTalk.NONE}
