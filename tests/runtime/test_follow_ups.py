@@ -76,8 +76,6 @@ async def test_a_plain_new_request_runs_an_agent_that_has_acted(sqlite_project, 
         "Please do NOT reset my password.",
         "hi, no need to reset my password, I found it",
         "I don’t want you to reset my password",
-        "I don't need a password reset anymore",
-        "reset my password, actually no, never mind",
     ],
 )
 async def test_a_first_message_that_forbids_an_action_gets_an_offer(sqlite_project, text):
@@ -85,10 +83,26 @@ async def test_a_first_message_that_forbids_an_action_gets_an_offer(sqlite_proje
     async with desk.load() as app:
         chat = Chat(app)
         assert "I have done nothing" in (await chat.send(text)).question.text
-        await chat.send("ok thanks")
+        for each in ("ok thanks", text, "no", "why not?"):
+            await chat.send(each)
         assert desk.calls == []
         await chat.send(text)
         assert (await chat.send("yes")).answer == "Your password is reset."
+
+
+@pytest.mark.parametrize(
+    "text", ["I don't need a password reset anymore", "reset my password, no, never mind", "I remembered my password"]
+)
+async def test_a_message_that_turns_an_action_down_runs_nothing_however_it_goes_on(sqlite_project, text):
+    desk = Helpdesk(sqlite_project)
+    async with desk.load() as app:
+        chat = Chat(app)
+        for _ in range(2):
+            assert "I have done nothing" in (await chat.send(text)).answer
+        for each in ("yes", "ok", "why not?"):
+            await chat.send(each)
+        assert desk.calls == []
+        assert (await chat.send("reset my password")).answer == "Your password is reset."
 
 
 @pytest.mark.parametrize(
@@ -245,6 +259,19 @@ async def test_a_question_that_is_taken_back_does_not_take_the_next_ok_for_a_yes
         await chat.send("ok")
         assert (await chat.state()).questions == []
     assert desk.calls == []
+
+
+@pytest.mark.parametrize("text", ["no", "nope that's all", "it works now"])
+async def test_no_to_anything_else_gets_no_offer_to_act_again(sqlite_project, text):
+    code = """
+@agent(examples=["order a taxi"])
+async def taxi(run):
+    "Order a taxi."
+    return f"Ordered as {run.effect_key}. Anything else?"
+"""
+    async with sqlite_project.agents(code).load() as app:
+        await (chat := Chat(app)).send("order a taxi")
+        assert (await chat.send(text)).answer == "All right."
 
 
 async def test_a_side_question_says_that_the_earlier_one_is_still_open(sqlite_project):

@@ -86,6 +86,8 @@ TAXI = AgentTexts("taxi", "Order a taxi.", ("I need a cab to the airport", "get 
         "I dont need a taxi anymore",
         "never mind the taxi",
         "no taxi needed",
+        "taxi not needed",
+        "I already have a taxi",
         "order a taxi, actually no, never mind",
         "Hi, please cancel my cab. The meeting is off.",
         "I want to cancel the taxi",
@@ -113,6 +115,11 @@ def test_turning_down_what_an_agent_provides(text):
 def test_negations_that_turn_nothing_down(text):
     assert not forbids(text, TAXI)
     assert not turns_down(text, TAXI)
+
+
+def test_a_wish_about_the_thing_that_was_provided_is_no_new_request():
+    assert phrasing("I need the taxi at 5", TAXI) == "unclear"
+    assert phrasing("I need a taxi at 5", TAXI) == "request"
 
 
 @pytest.mark.parametrize("description", ["Order or cancel a taxi.", "Manage taxi bookings.", "Cancel a taxi."])

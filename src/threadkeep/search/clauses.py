@@ -102,6 +102,7 @@ _OPENS_A_PHRASE = _any(
     r"in|on|at|to|for|from|with|by|near|\d+|one|two|three|four|five",
     r"im|am|auf|bei|nach|fur|zu[mr]?|vo[nm]|dans|a|au|pour|en|para|al",
 )
+_TROUBLE = _any(r"forgot(?:ten)?|lost|broken|stolen|expired|locked|reset|not working")
 REFERS_BACK = _any(r"it|its|them|they|their|this|these|those|that|one|so|why|es|ca|cela|eso")
 _VERB = _any(r"is|isn|are|aren|was|were|has|hasn|have|does|doesn|did|didn|won|will|can|keeps|ist|sind|est|esta|hat")
 _DEPENDENT = _any(
@@ -178,7 +179,7 @@ def is_bare_phrase(text: str) -> bool:
     said = plain(text[:MAX_CHARACTERS])
     if "?" in text or _HAS_ALSO.search(text) or _PLEASE.search(text) or len(said.split()) > _LONGEST_PHRASE:
         return False
-    if any(pattern.search(said) for pattern in (QUESTION, WISH, STATEMENT, _VERB)) or ORDER.match(said):
+    if any(pattern.search(said) for pattern in (QUESTION, WISH, STATEMENT, _VERB, _TROUBLE)) or ORDER.match(said):
         return False
     return len(said.split()) <= 2 or bool(DETERMINER.match(said) or _OPENS_A_PHRASE.match(said))
 

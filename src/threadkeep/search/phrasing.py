@@ -74,6 +74,8 @@ _UNDOES = re.compile(r"\b(?:cancel|delet|remov|revok|withdraw|undo|return|give b
 _UNWANTED = re.compile(
     r"(?:no )?(?:(?:i|we) )?(?:don ?t|do not|no longer|won ?t) (?:need|want) |no need for |no (?=(?:\w+ ){1,3}needed)"
     r"|(?:never ?mind|forget about|scrap) (?=the |my )"
+    r"|(?=(?:\w+ ){1,3}(?:not|no longer) (?:needed|required) |(?:my|the) (?:\w+ ){1,2}works (?:now|again) )"
+    r"|i already have (?=an? )|(?:i )?(?:have |ve )?(?:found|remembered) (?=my )"
     rf"|(?:{_WISH.pattern})?(?:to )?(?:cancel|delete|remove|revoke|withdraw) (?=the |my |our |that )"
 )
 _SECOND_THOUGHT = re.compile(r"(?:no |wait )*(?:never ?mind|nvm|forget it|scratch that) ")
@@ -190,7 +192,7 @@ def _refers_back(said: str, own_texts: str) -> bool:
     """Whether it asks for something else about the agent's result: "add to the ticket", "send the new password"."""
     name, verb = own_texts.partition(" | ")[0].split(), next(iter(said.removeprefix("to ").split()), "")
     things = re.findall(r"\b(?:the|that|this) (?:new |same |last )?(\w+)", said)
-    return any(thing in name for thing in things) and verb not in own_texts.split()
+    return any(thing in name for thing in things) and (verb == "the" or verb not in own_texts.split())
 
 
 def _begins_like(said: list[str], example: list[str]) -> bool:

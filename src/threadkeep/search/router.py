@@ -38,7 +38,7 @@ ReadTexts = dict[tuple[str, str], "Query"]
 
 _THREADS = min(4, (os.cpu_count() or 1) + 1)  # One more than cores, since each also waits for the interpreter.
 _TEXTS_A_USER = 16
-"""Short ones, on the threads or next in line. With fewer, the threads would stand idle until a busy loop refills them."""
+"""Short ones, on the threads or next in line. With fewer, the threads stand idle until a busy loop refills them."""
 _SHORT_CHARACTERS = 150
 _CLEAR_MATCH = 0.8
 """A message that scores this much is understood, whatever language it is in."""

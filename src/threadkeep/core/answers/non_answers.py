@@ -7,7 +7,8 @@ from threadkeep.core.answers.text import cleaned
 _OPENING = r"(?:(?:oh|oops|no|ok|okay|actually|just|please|sorry|wait|um|hmm) )*"
 _SOLVED = (
     r"(?:(?:it|that|this|everything) ?(?:works|worked|helped|(?:fixed|solved|did) it|i?s (?:working|fixed|solved|back))"
-    r"|i (?:ve |have )?(?:remember(?:ed)? it|found it|figured it out)"
+    r"|i (?:ve |have )?(?:remember(?:ed)? it|found it|figured it out)|(?:i )?(?:fixed|solved) it myself"
+    r"|nothing all good"
     r"|works|(?:problem )?solved|fixed)(?: now| again| fine)*"
 )
 _CANCEL = re.compile(
@@ -45,7 +46,7 @@ _RUNS_ON = re.compile(
     rf"{_OPENING}(?:(?:never ?mind|nvm)(?! (?:the|about|that|if|how|what|which)\b)|i (?:ve |have )?changed my mind"
     r"|(?:never ?mind|forget|cancel|scrap) (?:it|that|this)(?: please)?(?= (?:i|it|its|we|all|everything)\b)) .+"
     rf"|{_OPENING}(?:wait|actually|oh|sorry) {_SOLVED}"
-    rf"|{_OPENING}wrong (?:chat|window|channel)(?: sorry)?"
+    rf"|{_OPENING}(?:wrong (?:chat|window|channel)|no need|(?:i )?(?:don ?t|do not) need (?:it|one))(?: sorry)?"
     r"|.+ (?:never ?mind|nvm|so (?:forget|cancel) (?:it|that))(?: (?:then|sorry|thanks))?"
 )
 _LONGEST_TAKING_BACK = 200

@@ -8,6 +8,7 @@ from threadkeep.core.answers import (
     Unclear,
     is_cancel,
     is_puzzled,
+    is_refusal,
     is_solved,
     is_stalling,
     read_answer,
@@ -178,7 +179,9 @@ class AnswerRouter:
         if own.continuation == server_questions.IS_IT_AN_ANSWER:
             return await self._place_held_text(turn, own, is_answer=answer.value == own.question.schema["enum"][0])
         if not answer.value:
-            return ServerReply(agent, "answer", requester, tr("All right, I did nothing more."), question=own)
+            return ServerReply(
+                agent, "answer", requester, tr("All right, I did nothing more."), question=own, keeps_last_agent=True
+            )
         if own.continuation == server_questions.WITHDRAW:
             says, closes = await server_questions.cancellation(self._store, answer.arguments["question"])
             return ServerReply(agent, "answer", requester, says, question=own, closes=closes)
@@ -222,7 +225,7 @@ class AnswerRouter:
     def _is_aside(self, text: str) -> bool:
         """Whether the text, which would fit a question for free text, is more likely no answer at all."""
         talk = self._catalogue.small_talk(text)
-        is_parting = talk & PARTING and not talk & (SmallTalk.YES_OR_NO | SmallTalk.REPORT)
+        is_parting = talk & PARTING and (is_refusal(text) or not talk & (SmallTalk.YES_OR_NO | SmallTalk.REPORT))
         return bool(is_parting) or is_stalling(text) or is_puzzled(text) or takes_back(text) or is_solved(text)
 
     async def _other_request(self, turn: RoutingInput, asking: str) -> tuple[str | None, list[Part]]:

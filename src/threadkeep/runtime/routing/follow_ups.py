@@ -6,7 +6,7 @@ An agent has acted when its last turn did something outside the conversation. Ru
 from dataclasses import dataclass, replace
 from functools import partial
 
-from threadkeep.core.answers import is_cancel, takes_back
+from threadkeep.core.answers import is_cancel, is_refusal, takes_back
 from threadkeep.core.i18n import listed, tr, translatable, trn
 from threadkeep.core.quoting import excerpt, literal
 from threadkeep.core.records import Question
@@ -46,6 +46,9 @@ class FollowUpRouter:
         if self._catalogue.get(agent, turn.user).agent.follow_ups or not (last or talk & PARTING):
             return None
         has_acted = turn.conversation.has_acted(agent) or bool(_by_own_code(await self._failed_actions(turn), agent))
+        is_done = has_acted and (is_refusal(turn.request.words) or SmallTalk.REPORT in talk)
+        if turn.conversation.cues.asked and talk & ~PARTING and not is_done:  # It answers the agent's question.
+            return None
         if (text := _courtesy_text(talk, turn.conversation, has_acted=has_acted)) is None:
             return None
         return ServerReply(agent, "courtesy", turn.user, text, in_history=False, is_aside=True)
@@ -82,13 +85,8 @@ class FollowUpRouter:
         texts = AgentTexts(agent.name, agent.description, agent.examples)
         reply = partial(ServerReply, agent.name, chosen.routed_by, turn.user)
         if not (failed or turn.conversation.has_acted(agent.name)):
-            is_talking = agent.name == turn.conversation.last_agent and turn.conversation.last_answer != "plain"
-            said = message.own_words  # To a model's reply or a question, "I don't want that one" is part of the talk.
-            is_unwanted = forbids(said, texts) or (not is_talking and turns_down(said, texts))
-            if chosen.routed_by == "search" and not origin.scripted and is_unwanted:
-                lead = tr("That sounds as if you do not want it done, so I have done nothing.")
-                return reply(server_questions.run_again(lead, agent.description, message, again=False))
-            return chosen
+            is_searched = chosen.routed_by == "search" and not origin.scripted
+            return _unless_unwanted(turn, chosen, texts) if is_searched else chosen
         same = request_signature(agent.name, message.text, message.attachments)
         if any(each.signature == same for each in failed):
             return chosen  # A retry, which gets the same effect key.
@@ -145,14 +143,28 @@ class FollowUpRouter:
         return model is not None and not model.is_harness and chosen.listing.history.scope != "local"
 
 
+def _unless_unwanted(turn: RoutingInput, chosen: RunAgent, texts: AgentTexts) -> Decision:
+    """For an agent that has not acted: search found its subject, but the message may say that it must not act."""
+    listing, said, conversation = chosen.listing, chosen.message.own_words, turn.conversation
+    # As the last agent it would get the next follow-up, and act on a "why not?".
+    reply = partial(ServerReply, chosen.agent, chosen.routed_by, turn.user, keeps_last_agent=True)
+    lead = translatable("That sounds as if you do not want it done, so I have done nothing.")
+    if forbids(said, texts):
+        return reply(server_questions.run_again(tr(lead), texts.description, chosen.message, again=False))
+    # A model that picks among tools can tell, and in the middle of a talk "I don't want that one" is part of it.
+    is_talking = chosen.agent == conversation.last_agent and conversation.last_answer != "plain"
+    if not (listing.tools or listing.mcp_tools or is_talking) and turns_down(said, texts):
+        # An offer to act would get a yes from those who take it for "Cancel your taxi?".
+        return reply(" ".join([tr(lead), tr("Nor have I cancelled anything."), tr(_WRITE_IT_OUT)]))
+    return chosen
+
+
 def _by_own_code(done: list[Action], agent: str) -> list[Action]:
     """The actions that the agent's own code took, and not a tool, since its last turn that committed."""
     return [each for each in done if each.agent == agent and each.tool is None and not each.told]
 
 
 def _courtesy_text(talk: SmallTalk, conversation: ConversationRow, *, has_acted: bool) -> str | None:
-    if conversation.cues.asked and talk & ~PARTING:
-        return None
     if talk != SmallTalk.OKAY and not (has_acted or talk & PARTING):
         return None
     if SmallTalk.GOODBYE in talk:
