@@ -17,8 +17,8 @@ from benchmarks.routing.sets import DataSet
 from tests.support.servers import worker_of
 
 PEER = "LangGraph, tuned, with semantic-router"
-ROUNDS, AT_ONCE, ALONE = 2, 32, 20
-"""Each round plays its share of the dialogues `AT_ONCE`, and the first `ALONE` of those one at a time."""
+ROUNDS, AT_ONCE, ALONE = 6, 32, 10
+"""Each round plays half of the dialogues `AT_ONCE`, and the first `ALONE` of those one at a time."""
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def send(model, options):
         for contender in contenders.values():
             uvloop.run(_play(*contender, data.dialogues[:4], 4))
         for number in range(ROUNDS):
-            dialogues = data.dialogues[number::ROUNDS]
+            dialogues = data.dialogues[number % 2 :: 2]
             for name, contender in contenders.items():
                 busy[name] += uvloop.run(_play(*contender, dialogues, AT_ONCE))
                 alone[name] += uvloop.run(_play(*contender, dialogues[:ALONE], 1))

@@ -14,7 +14,7 @@ OURS, TUNED, RAW, BARE = (
     "LangGraph, tuned, with our model call",
     "The model call alone",
 )
-DEPTHS = {1: (10, 30, 1), 20: (8, 4, 5), 200: (4, 1, 20), 1000: (1, 1, 60)}
+DEPTHS = {1: (10, 30, 1), 20: (8, 4, 5), 200: (10, 1, 20), 1000: (4, 1, 60)}
 """By depth: rounds, conversations in a round, and timed turns of each."""
 
 
