@@ -122,6 +122,11 @@ def test_a_wish_about_the_thing_that_was_provided_is_no_new_request():
     assert phrasing("I need a taxi at 5", TAXI) == "request"
 
 
+@pytest.mark.parametrize("text", ["I found my laptop broken", "I don't want my laptop to sleep"])
+def test_a_fault_that_is_put_as_a_negation_is_still_reported(text):
+    assert not turns_down(text, AgentTexts("tickets", "Open a ticket for something broken.", ("my laptop is slow",)))
+
+
 @pytest.mark.parametrize("description", ["Order or cancel a taxi.", "Manage taxi bookings.", "Cancel a taxi."])
 def test_an_agent_that_may_cancel_gets_a_cancellation(description):
     assert not turns_down("cancel my taxi", AgentTexts("taxi", description))

@@ -75,7 +75,7 @@ _UNWANTED = re.compile(
     r"(?:no )?(?:(?:i|we) )?(?:don ?t|do not|no longer|won ?t) (?:need|want) |no need for |no (?=(?:\w+ ){1,3}needed)"
     r"|(?:never ?mind|forget about|scrap) (?=the |my )"
     r"|(?=(?:\w+ ){1,3}(?:not|no longer) (?:needed|required) |(?:my|the) (?:\w+ ){1,2}works (?:now|again) )"
-    r"|i already have (?=an? )|(?:i )?(?:have |ve )?(?:found|remembered) (?=my )"
+    r"|i already have (?=an? )|(?:i )?(?:have |ve )?(?:found|remembered) (?=my \w+ (?:again |now )?$)"
     rf"|(?:{_WISH.pattern})?(?:to )?(?:cancel|delete|remove|revoke|withdraw) (?=the |my |our |that )"
 )
 _SECOND_THOUGHT = re.compile(r"(?:no |wait )*(?:never ?mind|nvm|forget it|scratch that) ")
@@ -150,10 +150,16 @@ def turns_down(text: str, agent: AgentTexts) -> bool:
     if not (objects and _PROVIDES.match(f"{_pattern(agent.description)} ")):
         return False
     own = " | ".join(map(_pattern, (name_as_words(agent.name), agent.description, *agent.examples)))
-    subject = {word for word in own.split() if len(word) > 2} - _SUBJECTS - {"for", "and", "any"}
-    if _UNDOES.search(own) or all(map(subject.isdisjoint, objects.values())):
+    task, anywhere = _significant(f"{name_as_words(agent.name)} {agent.description}"), _significant(own)
+    # A word that only an example has must be the whole object. "I don't want my laptop to sleep" reports a fault.
+    names_it = (not (anywhere if len(each) <= 3 else task).isdisjoint(each) for each in objects.values())
+    if _UNDOES.search(own) or not any(names_it):
         return False
     return all(_of_clause(said, mark, own, {}) == "unclear" for said, mark in clauses if said not in objects)
+
+
+def _significant(text: str) -> set[str]:
+    return {word for word in words(text) if len(word) > 2} - _SUBJECTS - {"for", "and", "any"}
 
 
 def _clauses(text: str) -> Iterator[tuple[str, bool]]:
