@@ -31,7 +31,7 @@ def last_reply(desk, messages):
     ("messages", "expected"),
     [
         (["cancel my flight"], "No flight is booked"),
-        ([FLIGHT, "2", "no", "ok the first one then"], "Friday|did not follow"),
+        ([FLIGHT, "2", "no", "ok the first one then"], "^I did not follow that"),
         ([FLIGHT, "1", "cancel my flight"], "No flight is booked"),
         ([*BOOKED, "cancel my flight"], "^Cancel Heron 430"),
         ([*BOOKED, "cancel my flight", "cancel it", "what have I booked?"], "Flight: not booked"),

@@ -59,7 +59,7 @@ async def test_send_and_search_get_the_same_cues_after_a_restart(project, given)
 @pytest.mark.parametrize(
     ("message", "agent"),
     [
-        *((each, "flights") for each in ("Rain", "the one with the better weather", "in the rain")),
+        *((each, "flights") for each in ("Rain", "the one with the better weather", "in the rain", "I'm in the rain")),
         *((each, "weather") for each in ("will it rain tomorrow?", "give me the weather forecast")),
     ],
 )

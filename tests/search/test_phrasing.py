@@ -127,6 +127,11 @@ def test_a_fault_that_is_put_as_a_negation_is_still_reported(text):
     assert not turns_down(text, AgentTexts("tickets", "Open a ticket for something broken.", ("my laptop is slow",)))
 
 
+@pytest.mark.parametrize("text", ["never mind", "cancel my order, forget it"])
+def test_an_agent_that_cancels_gets_a_second_thought(text):
+    assert not turns_down(text, AgentTexts("cancel_order", "Cancel an order.", ("never mind",)))
+
+
 @pytest.mark.parametrize("description", ["Order or cancel a taxi.", "Manage taxi bookings.", "Cancel a taxi."])
 def test_an_agent_that_may_cancel_gets_a_cancellation(description):
     assert not turns_down("cancel my taxi", AgentTexts("taxi", description))

@@ -99,9 +99,11 @@ DETERMINER = _any(
     r"une?|le|la|les|l|mon|ma|mes|un[oa]s?|el|los|las|mis?",
 )
 _OPENS_A_PHRASE = _any(
-    r"in|on|at|to|for|from|with|by|near|\d+|one|two|three|four|five",
+    r"in|on|at|to|for|from|with|by|near|next to|opposite|behind|outside|\d+|one|two|three|four|five",
     r"im|am|auf|bei|nach|fur|zu[mr]?|vo[nm]|dans|a|au|pour|en|para|al",
 )
+_IT_IS = re.compile(rf"^(?:i ?m|i am|we re|we are|it ?s|it is|it was) (?={_OPENS_A_PHRASE.pattern})")
+"""It adds nothing to the phrase after it: "I'm next to the taxi rank"."""
 _TROUBLE = _any(r"forgot(?:ten)?|lost|broken|stolen|expired|locked|reset|not working")
 REFERS_BACK = _any(r"it|its|them|they|their|this|these|those|that|one|so|why|es|ca|cela|eso")
 _VERB = _any(r"is|isn|are|aren|was|were|has|hasn|have|does|doesn|did|didn|won|will|can|keeps|ist|sind|est|esta|hat")
@@ -176,7 +178,7 @@ def plain(text: str) -> str:
 
 def is_bare_phrase(text: str) -> bool:
     """Whether the text only names a thing, a place or a time, in a few words: "taxi", "in the meeting room"."""
-    said = plain(text[:MAX_CHARACTERS])
+    said = _IT_IS.sub("", plain(text[:MAX_CHARACTERS]))
     if "?" in text or _HAS_ALSO.search(text) or _PLEASE.search(text) or len(said.split()) > _LONGEST_PHRASE:
         return False
     if any(pattern.search(said) for pattern in (QUESTION, WISH, STATEMENT, _VERB, _TROUBLE)) or ORDER.match(said):

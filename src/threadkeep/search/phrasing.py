@@ -141,19 +141,21 @@ def turns_down(text: str, agent: AgentTexts) -> bool:
 
     That is the agent's subject, so search finds it. One whose texts also speak of cancelling or the like may take it.
     """
-    if not (clauses := list(_clauses(text[:MAX_CHARACTERS]))):
-        return False
-    if _SECOND_THOUGHT.fullmatch(clauses[-1][0]):
-        return True
+    clauses = list(_clauses(text[:MAX_CHARACTERS]))
+    is_taken_back = len(clauses) > 1 and _SECOND_THOUGHT.fullmatch(clauses[-1][0])
     plain = (said for said, _ in clauses if not re.search(r" (?:and|but|so|then|instead) ", said))
     objects = {said: said[found.end() :].split() for said in plain if (found := _UNWANTED.match(said))}
-    if not (objects and _PROVIDES.match(f"{_pattern(agent.description)} ")):
+    if not (is_taken_back or (objects and _PROVIDES.match(f"{_pattern(agent.description)} "))):
         return False
     own = " | ".join(map(_pattern, (name_as_words(agent.name), agent.description, *agent.examples)))
+    if _UNDOES.search(own):
+        return False
+    if is_taken_back:
+        return True
     task, anywhere = _significant(f"{name_as_words(agent.name)} {agent.description}"), _significant(own)
     # A word that only an example has must be the whole object. "I don't want my laptop to sleep" reports a fault.
     names_it = (not (anywhere if len(each) <= 3 else task).isdisjoint(each) for each in objects.values())
-    if _UNDOES.search(own) or not any(names_it):
+    if not any(names_it):
         return False
     return all(_of_clause(said, mark, own, {}) == "unclear" for said, mark in clauses if said not in objects)
 
